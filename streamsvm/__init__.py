@@ -1,0 +1,1 @@
+"""A soft-margin SVM that learns from a stream."""

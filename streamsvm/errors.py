@@ -1,0 +1,34 @@
+"""The errors that streamsvm raises on purpose. Each message names the place and the cause."""
+
+import reprlib
+from typing import Literal
+
+Reason = Literal["unreadable", "too_large", "value", "label", "weight", "id", "time"]
+
+_brief = reprlib.Repr()
+_brief.maxstring = _brief.maxother = 80
+
+
+class StreamsvmError(ValueError):
+    """Something that the user can put right."""
+
+
+class SettingsError(StreamsvmError):
+    """A setting is invalid, or does not fit the stored model or the data."""
+
+
+class StateError(StreamsvmError):
+    """A saved model or state folder is damaged, too new or in use."""
+
+
+class RecordError(StreamsvmError):
+    """One record cannot be learned. The model is as it was."""
+
+    def __init__(self, message: str, reason: Reason = "value") -> None:
+        super().__init__(message)
+        self.reason = reason
+
+
+def quote(value: object) -> str:
+    """A user's value for a message: short, with control characters escaped."""
+    return _brief.repr(value)

@@ -1,0 +1,116 @@
+"""Every setting of a model and of a run, declared and validated once.
+
+The command line makes its flags, environment variables and TOML keys from these fields.
+"""
+
+import re
+from collections.abc import Mapping
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError, model_validator
+
+from streamsvm.errors import SettingsError
+
+_SECONDS = {"s": 1, "m": 60, "h": 3600, "d": 86400}
+
+
+def _seconds(value: object) -> object:
+    match = re.fullmatch(r"([\d.]+)([smhd])", value) if isinstance(value, str) else None
+    return float(match[1]) * _SECONDS[match[2]] if match else value
+
+
+Duration = Annotated[float, BeforeValidator(_seconds), Field(gt=0)]
+"""Seconds, or text such as `90s`, `15m`, `2h` and `30d`."""
+
+
+class Settings(BaseModel):
+    """A group of settings."""
+
+    model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False, defer_build=True)
+
+    @classmethod
+    def of(cls, values: Mapping[str, Any]) -> Self:
+        """Validate `values`. The error names each wrong setting, and never repeats its value."""
+        try:
+            return cls.model_validate(values)
+        except ValidationError as error:
+            faults = (
+                (*map(str, fault["loc"][:1]), fault["msg"].removeprefix("Value error, "))
+                for fault in error.errors()
+            )
+            raise SettingsError("; ".join(map(": ".join, faults))) from None
+
+    def part(self, group: type["Settings"], given: bool = False) -> dict[str, Any]:
+        """The values that belong to `group`; with `given`, only those that the user set."""
+        names = [name for name in group.model_fields if not given or name in self.model_fields_set]
+        return {name: getattr(self, name) for name in names}
+
+
+class Parameters(Settings):
+    """What shapes a model: the arguments of `OnlineSVM` and `MulticlassSVM`."""
+
+    C: float | None = Field(
+        None, gt=0, description="price of slack; smaller gives a wider margin (default: no penalty)"
+    )
+    l2: float | None = Field(None, ge=0, description="a fixed L2 penalty, in place of C")
+    learning_rate: float = Field(1.0, gt=0, description="size of the first step")
+    power: float = Field(0.5, ge=0, le=1, description="how fast the learning rate decays")
+    adaptive: bool = Field(True, description="scale the step to raw data; off is the plain step")
+    average: bool | None = Field(
+        None, description="answer with the help of averaged weights (default: when adaptive)"
+    )
+    labels: tuple[Any, ...] | None = Field(
+        None, description="the classes, as NEG,POS, unless they are true/false, yes/no, 1/0 or ±1"
+    )
+    class_weight: Literal["balanced"] | dict[Any, Annotated[float, Field(gt=0)]] | None = Field(
+        None, description="'balanced', or a weight for each class, as LABEL=WEIGHT,..."
+    )
+    max_features: int = Field(
+        2**18, ge=1, le=2**28, description="names with a weight of their own; later ones are hashed"
+    )
+    kernel: Literal["linear", "poly", "rbf"] = Field("linear", description="shape of the boundary")
+    degree: int = Field(2, ge=2, le=4, description="poly: most features in one product")
+    gamma: float | None = Field(
+        None, gt=0, description="rbf: inverse width on standardised input (default: from the rows)"
+    )
+    n_components: int = Field(256, ge=2, le=2**14, description="rbf: random Fourier features")
+    seed: int = Field(0, ge=0, lt=2**32, description="rbf: seed of the random features")
+
+    @model_validator(mode="after")
+    def _consistent(self) -> Self:
+        if self.C is not None and self.l2 is not None:
+            raise ValueError("give C or l2, not both")
+        if self.labels is not None and not 2 <= len(self.labels) == len(set(self.labels)):
+            raise ValueError("labels must name at least two classes, each once")
+        return self
+
+
+class Rules(Settings):
+    """How a record becomes a sample."""
+
+    label: str = Field("label", description="the field that holds the label")
+    features: str | None = Field(None, description="the field that holds the features, if nested")
+    weight: str | None = Field(None, description="the field that holds the sample's weight")
+    id: str | None = Field(None, description="the field that joins a late label to its record")
+    time: str | None = Field(None, description="the field that holds the record's time")
+    categorical: tuple[str, ...] = Field((), description="fields to learn as categories")
+    numeric: tuple[str, ...] = Field((), description="fields to learn as numbers")
+    ignore: tuple[str, ...] = Field((), description="fields to leave out")
+
+
+class Waiting(Settings):
+    """How records wait for late labels."""
+
+    max_pending: int = Field(1_000_000, ge=1, description="most ids that wait, and most remembered")
+    max_age: Duration = Field(30 * 86400, description="how long an id waits, in the stream's time")
+    expired_label: Any = Field(None, description="the label of a record that waited out max_age")
+    delay: int = Field(0, ge=0, description="simulate labels that come this many samples late")
+
+
+class RunSettings(Waiting, Rules, Parameters):
+    """All that `replay`, `consume` and `spark` share."""
+
+    multiclass: bool = Field(False, description="learn more than two classes")
+    window: int = Field(
+        1000, ge=1, le=10_000_000, description="labelled samples that rolling metrics cover"
+    )
