@@ -1,0 +1,82 @@
+"""A run's summary and the daemon's status as Prometheus metrics."""
+
+import math
+from collections import Counter
+from collections.abc import Iterator, Mapping
+from typing import Any, get_args
+
+from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily, Metric
+
+from streamsvm.errors import Reason, quote
+from streamsvm.summary import Summary
+from streamsvm_adapters.http.status import Health, Status
+
+MAX_CLASSES = 20
+_COUNTS = {
+    "records",
+    "samples",
+    "unlabelled",
+    "tombstones",
+    "drift_events",
+    "duplicates",
+    "expired",
+    "evicted",
+    "hashed_values",
+}
+_TABLES = {"rejected", "rejected_by_reason", "classes", "confusion"}
+
+
+def of_summary(summary: Summary) -> Iterator[Metric]:
+    """Every figure, under its name in the JSON summary."""
+    for name, field in Summary.model_fields.items():
+        if name not in _TABLES:
+            family = counter if name in _COUNTS else gauge
+            yield family(name, field.description or name, {(): getattr(summary, name)})
+    # Every reason is there from the start, or increase() would miss its first record.
+    rejected = {(why,): summary.rejected_by_reason.get(why, 0) for why in get_args(Reason)}
+    yield counter("rejected", "Records refused", rejected, "reason")
+    yield gauge("classes", "Classes known", {(): len(summary.classes)})
+    yield counter("confusion", "Samples by class", _confusion(summary), "actual", "predicted")
+
+
+def of_status(status: Status) -> Iterator[Metric]:
+    """The figures that only the daemon knows."""
+    health = {(state,): state == status.health for state in get_args(Health)}
+    yield gauge("health", "1 for the state that the daemon is in", health, "state")
+    yield gauge("lag_records", "Offsets left to read", status.lag, "topic", "partition")
+    yield gauge("records_per_second", "Recent rate of reading", {(): status.records_per_second})
+    yield gauge("checkpoint_age_seconds", "Age of the last checkpoint", {(): status.checkpoint_age})
+
+
+def counter(name: str, text: str, values: Mapping[Any, float | None], *labels: str) -> Metric:
+    """A counter with a value for each tuple of label values."""
+    return _filled(CounterMetricFamily(f"streamsvm_{name}", text, labels=labels), values)
+
+
+def gauge(name: str, text: str, values: Mapping[Any, float | None], *labels: str) -> Metric:
+    """A gauge with a value for each tuple of label values."""
+    return _filled(GaugeMetricFamily(f"streamsvm_{name}", text, labels=labels), values)
+
+
+def _filled(
+    family: CounterMetricFamily | GaugeMetricFamily, values: Mapping[Any, float | None]
+) -> Metric:
+    for labels, value in values.items():
+        family.add_metric([*map(str, labels)], math.nan if value is None else value)
+    return family
+
+
+def _confusion(summary: Summary) -> Counter[tuple[str, str]]:
+    """The stream names the classes, so their number and their length are bounded here."""
+    names = [_class_name(label) for label in summary.classes[:MAX_CLASSES]]
+    names += ["(other)"] * (len(summary.classes) - len(names))
+    cells: Counter[tuple[str, str]] = Counter()
+    for actual, row in zip(names, summary.confusion, strict=True):
+        for predicted, count in zip(names, row, strict=True):
+            cells[actual, predicted] += count
+    return cells
+
+
+def _class_name(label: object) -> str:
+    quoted = quote(label)
+    return str(label) if quoted[1:-1] == label else quoted

@@ -1,0 +1,118 @@
+"""What the HTTP port answers at each path."""
+
+import os
+import re
+import socket
+from collections import Counter
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack
+from http import HTTPStatus
+from typing import Self
+
+from prometheus_client import ProcessCollector, generate_latest
+from prometheus_client.core import Metric
+from prometheus_client.registry import Collector
+
+from streamsvm.errors import SettingsError, quote
+from streamsvm.protocols import Position, Sink
+from streamsvm.run import Run
+from streamsvm_adapters.http import metrics
+from streamsvm_adapters.http.messages import Request, Response
+from streamsvm_adapters.http.predict import predict
+from streamsvm_adapters.http.server import serve
+from streamsvm_adapters.http.status import Status
+
+_METHODS = {
+    "/predict": ("POST",),
+    **dict.fromkeys(("/metrics", "/healthz", "/livez", "/readyz"), ("GET", "HEAD")),
+}
+_PROMETHEUS_TEXT = "text/plain; version=0.0.4; charset=utf-8"
+
+
+class Monitor(Sink, Collector):
+    """Listens while its `with` block runs, and answers from the run last given to `open`.
+
+    `status` is called on the server's thread, and must not block.
+    """
+
+    name = "http"
+
+    def __init__(self, address: str, status: Callable[[], Status]) -> None:
+        self.address = address
+        """HOST:PORT. Once listening, port 0 is replaced by the port that the system chose."""
+        self._status = status
+        self._run: Run | None = None
+        self._answers = Counter({HTTPStatus.OK: 0})
+        self._process = ProcessCollector("streamsvm", registry=None)
+        self._serving = ExitStack()
+
+    def __enter__(self) -> Self:
+        listener = _listen(self.address)
+        host, port = listener.getsockname()[:2]
+        self.address = f"[{host}]:{port}" if ":" in host else f"{host}:{port}"
+        self._serving.enter_context(serve(listener, self._respond))
+        return self
+
+    def __exit__(self, *error: object) -> None:
+        self._serving.close()
+
+    def open(self, position: Position, run: Run) -> None:
+        self._run = run
+
+    def collect(self) -> Iterator[Metric]:
+        """Every metric, as of now."""
+        if self._run is not None:
+            yield from metrics.of_summary(self._run.summary())
+        yield from metrics.of_status(self._status())
+        answers = {(status.value,): count for status, count in self._answers.items()}
+        yield metrics.counter("predict_requests", "Requests to /predict", answers, "code")
+        yield from self._process.collect()
+
+    def _respond(self, request: Request) -> Response:
+        path = request.path
+        if path not in _METHODS:
+            return Response.error(HTTPStatus.NOT_FOUND, f"the paths are {', '.join(_METHODS)}")
+        if request.method not in _METHODS[path]:
+            allow = f"Allow: {', '.join(_METHODS[path])}\r\n"
+            message = f"{path} takes {_METHODS[path][0]}"
+            return Response.error(HTTPStatus.METHOD_NOT_ALLOWED, message, allow)
+        if path == "/predict":
+            return self._predict(request.body)
+        if path == "/metrics":
+            return Response(HTTPStatus.OK, generate_latest(self), _PROMETHEUS_TEXT)
+        return self._probe(path)
+
+    def _predict(self, body: bytes) -> Response:
+        if self._run is None:
+            response = Response.error(HTTPStatus.SERVICE_UNAVAILABLE, "no model is loaded yet")
+        else:
+            response = predict(self._run, body)
+        self._answers[response.status] += 1
+        return response
+
+    def _probe(self, path: str) -> Response:
+        """A restart does not bring a broker back, and a daemon without one can still predict."""
+        health = self._status().health
+        passed = {
+            "/healthz": health in ("learning", "idle"),
+            "/livez": health != "stalled",
+            "/readyz": self._run is not None,
+        }[path]
+        status = HTTPStatus.OK if passed else HTTPStatus.SERVICE_UNAVAILABLE
+        return Response.json(status, {"status": health})
+
+
+def _listen(address: str) -> socket.socket:
+    """An address that names no host is on loopback."""
+    match = re.fullmatch(r"(?:(?:\[([\w:%.]+)\]|([\w.-]*)):)?(\d{1,5})", address, re.ASCII)
+    if not match or int(match[3]) > 65535:
+        raise SettingsError(f"--http takes HOST:PORT or off, not {quote(address)}")
+    family = socket.AF_INET6 if match[1] else socket.AF_INET
+    place = (match[1] or match[2] or "127.0.0.1", int(match[3]))
+    try:
+        return socket.create_server(place, family=family)
+    except OSError as error:
+        cause = os.strerror(error.errno) if error.errno and error.errno > 0 else "Unknown host"
+        raise SettingsError(
+            f"cannot listen on {address}: {cause}. Give another --http HOST:PORT, or --http off"
+        ) from None

@@ -1,0 +1,43 @@
+"""`POST /predict`: the answer to one record, or to each of a list."""
+
+from http import HTTPStatus
+from typing import Any
+
+from streamsvm.errors import RecordError
+from streamsvm.records import parse_json
+from streamsvm.results import Prediction
+from streamsvm.run import Run
+from streamsvm_adapters.http.messages import Response
+
+MAX_RECORDS = 10_000
+
+
+def predict(run: Run, body: bytes) -> Response:
+    """A list gets a list in the same order, with an error in the place of each refused record."""
+    many = body.lstrip().startswith(b"[")
+    try:
+        records = _parse_list(body) if many else [parse_json(body)]
+    except RecordError as error:
+        large = error.reason == "too_large"
+        status = HTTPStatus.REQUEST_ENTITY_TOO_LARGE if large else HTTPStatus.BAD_REQUEST
+        return Response.json(status, _shown(error))
+    results = run.predict(records)
+    refused = results and all(isinstance(result, RecordError) for result in results)
+    status = HTTPStatus.UNPROCESSABLE_ENTITY if refused else HTTPStatus.OK
+    return Response.json(status, [*map(_shown, results)] if many else _shown(results[0]))
+
+
+def _parse_list(body: bytes) -> list[dict[str, Any]]:
+    records: list[Any] = parse_json(b'{"records":%b}' % body)["records"]
+    if len(records) > MAX_RECORDS:
+        raise RecordError(f"the list is over the limit of {MAX_RECORDS:,} records", "too_large")
+    for index, record in enumerate(records):
+        if not isinstance(record, dict):
+            raise RecordError(f"item {index} of the list is not a JSON object", "unreadable")
+    return records
+
+
+def _shown(result: Prediction | RecordError) -> object:
+    if isinstance(result, RecordError):
+        return {"error": str(result), "reason": result.reason}
+    return result
