@@ -1,0 +1,1 @@
+"""streamsvm beside its peers. Run `python -m benchmarks`."""

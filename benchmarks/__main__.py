@@ -1,0 +1,104 @@
+"""Time streamsvm beside its peers, and print one Markdown table. Fails if a target is missed."""
+
+import argparse
+import importlib
+import os
+import platform
+import re
+import sys
+from collections.abc import Iterable
+from importlib.metadata import distributions
+from pathlib import Path
+
+from benchmarks.harness import Figure, Row
+
+# Each is a module here with `rows(scale: float) -> Iterator[Row | Figure]`.
+SUITES: list[str] = [
+    # one a line
+]
+
+QUICK = 0.05
+PACKAGES = {
+    "streamsvm",
+    "river",
+    "vowpalwabbit",
+    "scikit-learn",
+    "kafka-python",
+    "quixstreams",
+    "pyspark",
+}
+COLUMNS = {
+    "Work": 52,
+    "Peer": 34,
+    "Ours": 20,
+    "Theirs": 12,
+    "Ratio": 7,
+    "Target": 8,
+    "Holds": 5,
+    "Accuracy, ours / theirs": 23,
+}
+
+
+def machine() -> str:
+    """The processor, the memory and the versions that the figures depend on."""
+    cpuinfo = Path("/proc/cpuinfo")
+    model = re.search(r"model name\s*: (.*)", cpuinfo.read_text()) if cpuinfo.exists() else None
+    memory = os.sysconf("SC_PAGE_SIZE") * os.sysconf("SC_PHYS_PAGES") / 2**30
+    versions = {f"{one.name} {one.version}" for one in distributions() if one.name in PACKAGES}
+    return (
+        f"{model[1] if model else platform.machine()}, {os.cpu_count()} cores, {memory:.0f} GiB, "
+        f"{platform.system()}, Python {platform.python_version()}; {', '.join(sorted(versions))}"
+    )
+
+
+def number(value: float) -> str:
+    return f"{value:,.0f}" if value >= 100 else f"{value:.3g}"
+
+
+def cells(row: Row | Figure) -> list[str]:
+    holds = "yes" if row.holds else "NO"
+    if isinstance(row, Figure):
+        limit = ["", ""] if row.limit is None else [f"≤ {number(row.limit)}", holds]
+        return [row.work, "", f"{number(row.value)} {row.unit}", "", "", *limit, ""]
+    target = ["", ""] if row.target is None else [f"{row.target:g}x", holds]
+    accuracies = (row.our_accuracy, row.their_accuracy)
+    accuracy = " / ".join("-" if one is None else f"{one:.4f}" for one in accuracies)
+    rates = [f"{number(row.ours)} {row.unit}", number(row.theirs), f"{row.ratio:.2f}x"]
+    return [row.work, row.peer, *rates, *target, accuracy]
+
+
+def print_line(texts: Iterable[str]) -> None:
+    padded = (text.ljust(width) for text, width in zip(texts, COLUMNS.values(), strict=True))
+    print("|", " | ".join(padded), "|", flush=True)
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__)
+    parser.add_argument("suites", nargs="*", metavar="SUITE", help=", ".join(SUITES))
+    parser.add_argument("--quick", action="store_true", help=f"inputs of {QUICK} times the size")
+    options = parser.parse_args()
+    if unknown := set(options.suites) - set(SUITES):
+        parser.error(f"no suite named {', '.join(unknown)}; choose from {', '.join(SUITES)}")
+
+    print(machine(), end="\n\n")
+    if options.quick:
+        print("Quick run: the targets are set for the full sizes.\n")
+    print_line(COLUMNS)
+    print_line("-" * width for width in COLUMNS.values())
+    faults = []
+    for suite in options.suites or SUITES:
+        try:
+            for row in importlib.import_module(f"benchmarks.{suite}").rows(
+                QUICK if options.quick else 1.0
+            ):
+                print_line(cells(row))
+                if not row.holds:
+                    faults.append(f"Missed: {row.work}")
+        except Exception as error:  # a missing peer must not cost the other suites their rows
+            faults.append(f"Not finished: {suite}: {error!r}")
+    print("", *faults or ["Every target holds."], sep="\n")
+    return bool(faults)
+
+
+if __name__ == "__main__":
+    sys.exit(main())
