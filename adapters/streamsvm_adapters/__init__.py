@@ -1,1 +1,27 @@
-"""Everything that connects streamsvm to the outside: files, Kafka, HTTP, Spark, the terminal."""
+"""All that connects streamsvm to the outside: files, Kafka, HTTP, Spark and the command line."""
+
+from __future__ import annotations
+
+import os
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from streamsvm.replaying import Stream
+
+__all__ = ["read"]
+
+
+def read(*paths: str | os.PathLike[str], **settings: Any) -> Stream:
+    """The records of files, for `streamsvm.replay` or to iterate over as `(x, y)`.
+
+    `settings` are the file options, such as `encoding`, and the record rules, such as `label`.
+    """
+    # Imported late, so that the command line starts without numpy.
+    from streamsvm.replaying import Stream
+
+    from streamsvm.settings import Rules
+    from streamsvm_adapters.files import FileOptions, FileSource
+
+    rules = {name: settings.pop(name) for name in Rules.model_fields if name in settings}
+    options = FileOptions.of({"files": [*map(os.fspath, paths)], **settings})
+    return Stream(FileSource(options), Rules.of(rules))

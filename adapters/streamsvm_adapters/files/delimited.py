@@ -1,0 +1,91 @@
+"""CSV, TSV and their kin. pyarrow reads the blocks that are clean, and `cells` all others."""
+
+from collections.abc import Iterator
+from functools import partial
+
+import numpy as np
+from streamsvm.kinds import Kind
+from streamsvm.rows import Table, Values
+
+from streamsvm.errors import RecordError, SettingsError
+from streamsvm_adapters.files import numerals
+from streamsvm_adapters.files.cells import Splitter
+from streamsvm_adapters.files.layout import Layout, find_layout
+from streamsvm_adapters.files.reading import Context, LineBatch, batches
+from streamsvm_adapters.files.text import Block, Text
+
+_SMALL_SHARE = 8
+"""A file this many times smaller than a block is read before pyarrow would be imported."""
+
+
+def read(text: Text, head: Block, context: Context) -> Iterator[LineBatch]:
+    layout = find_layout(text.name, head, context)
+    if layout is None:
+        return iter(())
+    if text.lines < layout.skip:
+        text.skip(text.peek(len(head.data)).first(layout.skip - text.lines))
+    try:
+        kinds = context.survey(_table(layout.head, layout)) if layout.head else {}
+    except SettingsError as error:
+        if context.options.header and any(map(numerals.marks, layout.columns)):
+            advice = "If the first line is a record, give --no-header and --label by position"
+            raise SettingsError(f"{error}. {advice}") from None
+        raise
+    layout.head.clear()
+
+    numbers = [name for name in layout.columns if kinds.get(name) is Kind.NUMBER]
+    layout.marks = {
+        name: layout.marks.get(name)
+        for name in layout.columns
+        if kinds.get(name) is Kind.NUMBER
+        or (name in layout.marks and name not in kinds and not _is_id(name, context))
+    }
+    layout.columns = {
+        name: place for name, place in layout.columns.items() if kinds.get(name) is not Kind.IGNORED
+    }
+    width = max(place for place, name in enumerate(layout.header) if name) + 1
+    careful = partial(_careful, text, layout, Splitter(layout.separator, width))
+    if text.ended and len(head.data) * _SMALL_SHARE < context.block_size:
+        return batches(text, context.block_size, careful)
+
+    from streamsvm_adapters.files.clean import CleanBlocks
+
+    return batches(text, context.block_size, careful, CleanBlocks(layout, numbers).read)
+
+
+def _is_id(name: str, context: Context) -> bool:
+    return name.casefold() == (context.rules.id or "").casefold()
+
+
+def _careful(text: Text, layout: Layout, splitter: Splitter, block: Block) -> LineBatch:
+    while not (records := list(splitter.records(block, last=False))):
+        longer = text.peek_past(block)
+        if len(longer.data) == len(block.data):
+            records = list(splitter.records(block, last=True))
+            break
+        block = longer
+    block = block.first(records[-1].last + 1)
+    records = [one for one in records if one.cells and not _is_header(one.cells, layout)]
+    errors = {i: one.cells for i, one in enumerate(records) if isinstance(one.cells, RecordError)}
+    blank = [""] * len(layout.header)
+    rows = [one.cells if isinstance(one.cells, list) else blank for one in records]
+    firsts = np.array([one.first for one in records], np.intp)
+    lasts = np.array([one.last for one in records], np.intp)
+    return LineBatch(_table(rows, layout), errors, block=block, firsts=firsts, lasts=lasts)
+
+
+def _is_header(cells: list[str] | RecordError, layout: Layout) -> bool:
+    """Files that were joined repeat their header."""
+    return (
+        layout.skip > 0
+        and isinstance(cells, list)
+        and all(cell.strip() == name for cell, name in zip(cells, layout.header, strict=False))
+    )
+
+
+def _table(rows: list[list[str]], layout: Layout) -> Table:
+    columns = {
+        name: Values(layout.respelled(name, [cells[place] for cells in rows]))
+        for name, place in layout.columns.items()
+    }
+    return Table(columns, len(rows))

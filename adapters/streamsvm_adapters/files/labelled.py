@@ -1,0 +1,81 @@
+"""LIBSVM and Vowpal Wabbit text: formats that themselves say which part is the label."""
+
+import re
+from collections.abc import Iterator
+
+import numpy as np
+from streamsvm.kinds import MAX_FIELDS, MAX_RECORD_BYTES, SURVEYED
+from streamsvm.records import Samples
+from streamsvm.rows import Numbers, Sparse, Values
+
+from streamsvm.errors import RecordError, quote
+from streamsvm_adapters.files.reading import Context, LineBatch, batches, too_large
+from streamsvm_adapters.files.sparse import Fault, SparseLines
+from streamsvm_adapters.files.text import Block, Text
+
+_MOST_NAMES = 2**19
+"""Past this many, names are numbered anew, so that endless new ones take no more memory."""
+_FAULTS = {
+    Fault.NO_BAR: "no | stands before the features, which begin at {}",
+    Fault.BAD_HEADER: "before the first | come a label, an importance and a 'tag, not {}",
+    Fault.BAD_FEATURE: "{} is no feature with a numeric value",
+    Fault.REPEATED: "the index of {} is repeated",
+}
+
+
+def read(text: Text, head: Block, context: Context, vw: bool) -> Iterator[LineBatch]:
+    context.survey(_Reader(vw).read(head.first(SURVEYED)).rows)
+    return batches(text, context.block_size, _Reader(vw).read, piece=context.block_size)
+
+
+class _Reader:
+    def __init__(self, vw: bool) -> None:
+        self._vw = vw
+        self._lines = SparseLines(vw)
+        self._names: list[str] = []
+
+    def read(self, block: Block) -> LineBatch:
+        if len(self._names) > _MOST_NAMES:
+            self._lines, self._names = SparseLines(self._vw), []
+        lines = self._lines
+        lines.scan(block.data, block.starts, MAX_RECORD_BYTES)
+        self._names.extend(map(_name, lines.names.since(len(self._names))))
+
+        firsts = np.flatnonzero(np.asarray(lines.faults) != Fault.BLANK)
+        indptr = np.append(np.asarray(lines.indptr)[firsts], lines.indptr[len(block)])
+        entries = slice(indptr[-1])
+        features = Sparse(self._names, indptr, lines.indices[entries], lines.values[entries])
+        tokens = lines.words.since(0)
+        words = [word.decode(errors="replace") for word in tokens]
+        weights, tags = np.asarray(lines.weights)[firsts], np.asarray(lines.tags)[firsts]
+        samples = Samples(
+            features,
+            Values(words, np.asarray(lines.labels)[firsts]),
+            None if np.isnan(weights).all() else Numbers(weights),
+            Values(words, tags) if self._vw else None,
+        )
+        batch = LineBatch(samples, block=block, firsts=firsts)
+        faults = np.asarray(lines.faults)[firsts]
+        for index in np.flatnonzero(faults != Fault.SOUND).tolist():
+            rest = (batch.raw(index) or b"")[lines.columns[firsts[index]] :]
+            batch.errors[index] = _error(Fault(faults[index]), rest)
+        for index in np.flatnonzero(np.diff(indptr) > MAX_FIELDS).tolist():
+            message = f"the record has over {MAX_FIELDS:,} fields"
+            batch.errors[index] = RecordError(message, "too_large")
+        batch.reject_other_encodings()
+        return batch
+
+
+def _name(token: bytes) -> str:
+    """A LIBSVM index as it is; `|namespace feature` as `namespace.feature`."""
+    name = token.decode(errors="replace")
+    if name[0] != "|":
+        return name.lstrip("0") or "0"
+    return name[2:] if name[1] in " \t" else re.sub("[ \t]", ".", name[1:])
+
+
+def _error(fault: Fault, rest: bytes) -> RecordError:
+    if fault is Fault.TOO_LARGE:
+        return too_large()
+    word = re.split(b"[ \t]", rest, maxsplit=1)[0].decode(errors="replace")
+    return RecordError(_FAULTS[fault].format(quote(word)), "unreadable")

@@ -1,0 +1,183 @@
+"""How a table was saved: its separator, header and decimal mark, found from its first lines."""
+
+import logging
+from collections import Counter
+from dataclasses import dataclass
+from itertools import islice
+
+from streamsvm.kinds import MAX_FIELDS, SURVEYED, is_missing, number
+
+from streamsvm.errors import RecordError, SettingsError, StreamsvmError, quote
+from streamsvm_adapters.files import numerals
+from streamsvm_adapters.files.cells import Record, Splitter
+from streamsvm_adapters.files.reading import Context, NotUtf8
+from streamsvm_adapters.files.text import Block
+
+_SEPARATORS = "\t;|,"  # a comma is the likeliest to be within a cell, so it loses ties
+_GLANCE = 100
+"""How many rows decide the separator and the header."""
+
+log = logging.getLogger(__name__)
+
+Row = tuple[Record, list[str]]
+
+
+@dataclass
+class Layout:
+    separator: str
+    header: list[str]
+    """Each column's name as the file has it. A column without one is left out."""
+    columns: dict[str, int]
+    """The place of each column that is read."""
+    skip: int
+    """The lines above the first record."""
+    head: list[list[str]]
+    """The cells of the first records."""
+    marks: dict[str, str | None]
+    """The decimal mark of each column that looks numeric, where one is known."""
+
+    def respelled(self, name: str, cells: list[str]) -> list[str]:
+        """A column's cells, with its numbers as Python spells them."""
+        if name not in self.marks:
+            return cells
+        return [numerals.respell(cell, self.marks[name]) for cell in cells]
+
+
+def find_layout(name: str, head: Block, context: Context) -> Layout | None:
+    """None if the file has no rows at all."""
+    options = context.options
+    known = {str(field).casefold() for field in (*context.fields, context.rules.label)}
+    top = head.first(20 * _GLANCE)
+    glances = {mark: _glance(top, mark) for mark in options.separator or _SEPARATORS}
+    separator = max(glances, key=lambda mark: _fitness(glances[mark], known))
+    rows = glances[separator]
+    above = _header(rows, known) if rows and options.header else None
+    first = next((one for one in Splitter(separator).records(top) if one.cells), None)
+    if first and isinstance(first.cells, RecordError) and (options.header or not rows):
+        raise StreamsvmError(f"{name}, line {first.first + 1}: {first.cells}")
+    if not rows:
+        return None
+
+    width = len(above[1]) if above else _usual_width(rows)
+    if width > MAX_FIELDS:
+        raise StreamsvmError(f"{name} has {width:,} columns; the limit is {MAX_FIELDS:,}")
+    skip = above[0].last + 1 if above else 0
+    if above and above is not rows[0]:
+        log.info("%s: the header is line %d; what is above is left out", name, above[0].first + 1)
+    header = [cell.strip() for cell in above[1]] if above else _numbered(rows, width, context)
+    while above and not header[-1]:
+        header.pop()
+    body = Block(head.data[head.starts[skip] :], skip + 1)
+    first_rows = _first_rows(name, body, Splitter(separator, len(header)))
+    columns = _columns(name, header, first_rows)
+    marks = _marks(name, columns, first_rows, separator, options.decimal)
+    return Layout(
+        separator, header + [""] * (width - len(header)), columns, skip, first_rows, marks
+    )
+
+
+def _glance(block: Block, separator: str) -> list[Row]:
+    records = Splitter(separator).records(block)
+    rows = ((one, one.cells) for one in records if isinstance(one.cells, list) and one.cells)
+    return list(islice(rows, _GLANCE))
+
+
+def _usual_width(rows: list[Row]) -> int:
+    widths = Counter(len(cells) for _, cells in rows)
+    return max(widths, key=lambda width: (width > 1, widths[width]), default=0)
+
+
+def _named(cells: list[str], known: set[str]) -> bool:
+    return len(cells) > 1 and any(cell.strip().casefold() in known for cell in cells)
+
+
+def _fitness(rows: list[Row], known: set[str]) -> tuple[bool, float]:
+    """Whether a separator brings a known name to light, and how evenly it splits the rows."""
+    width = _usual_width(rows)
+    even = sum(len(cells) == width for _, cells in rows) / len(rows) if width > 1 else 0
+    return any(_named(cells, known) and not _all_numbers(cells) for _, cells in rows), even
+
+
+def _all_numbers(cells: list[str]) -> bool:
+    return all(number(cell.strip()) is not None for cell in cells if cell.strip())
+
+
+def _header(rows: list[Row], known: set[str]) -> Row:
+    """The first row that is about as full as the table, or the one after it that has the names."""
+    filled = [sum(bool(cell.strip()) for cell in cells) for _, cells in rows]
+    usual = sorted(filled)[len(filled) // 2]
+    for row, count in zip(rows, filled, strict=True):
+        # A name that recurs down its column is a value, as after `--label spam`.
+        if _named(row[1], known) and (row is rows[0] or not _recurs(row[1], rows, known)):
+            if 2 * count >= usual:
+                return row
+    width = _usual_width(rows)
+    full = (row for row, count in zip(rows, filled, strict=True) if count >= usual - 1)
+    return next((row for row in full if len(row[1]) >= min(width, usual)), rows[0])
+
+
+def _recurs(cells: list[str], rows: list[Row], known: set[str]) -> bool:
+    names = {cell for cell in cells if cell.strip().casefold() in known}
+    return any(other != cells and not names.isdisjoint(other) for _, other in rows) and (
+        len(names) == 1
+    )
+
+
+def _numbered(rows: list[Row], width: int, context: Context) -> list[str]:
+    names = [str(place) for place in range(1, width + 1)]
+    if context.rules.label == "-1":
+        used = (i for _, cells in rows for i, cell in enumerate(cells[:width]) if cell.strip())
+        last = max(used, default=width - 1)
+        # A file to predict may lack the label: then its last column is a feature of the model.
+        if names[last] not in context.fields:
+            names[last] = "-1"
+    return names
+
+
+def _first_rows(name: str, body: Block, splitter: Splitter) -> list[list[str]]:
+    rows: list[list[str]] = []
+    for record in splitter.records(body):
+        if isinstance(record.cells, NotUtf8):
+            raise StreamsvmError(f"{name}, line {body.line + record.first}: {record.cells}")
+        if isinstance(record.cells, list) and record.cells:
+            rows.append(record.cells)
+        if len(rows) == SURVEYED:
+            break
+    return rows
+
+
+def _columns(name: str, header: list[str], rows: list[list[str]]) -> dict[str, int]:
+    columns: dict[str, int] = {}
+    for place, title in enumerate(header):
+        if not title:
+            if any(cells[place].strip() for cells in rows):
+                log.info("%s: column %d has no name, and is left out", name, place + 1)
+        elif columns.setdefault(title, place) != place:
+            raise StreamsvmError(
+                f"{name}: columns {columns[title] + 1} and {place + 1} are both named "
+                f"{quote(title)}; rename one, or give --no-header if that line is a record"
+            )
+    return columns
+
+
+def _marks(
+    name: str, columns: dict[str, int], rows: list[list[str]], separator: str, given: str | None
+) -> dict[str, str | None]:
+    """A column's own cells tell its mark, or else those of the other columns do."""
+    votes: dict[str, dict[str, str]] = {}
+    for title, place in columns.items():
+        cells = {row[place].strip() for row in rows}
+        found = {cell: numerals.marks(cell) for cell in cells if not is_missing(cell)}
+        if 2 * sum(map(bool, found.values())) >= len(found):
+            votes[title] = found
+    own = {title: numerals.decisive(found.values()) for title, found in votes.items()}
+    usual = numerals.decisive(filter(None, own.values())) or ("." if separator == "," else None)
+    marks = {title: given or own[title] or usual for title in votes}
+    for title, found in votes.items():
+        for cell in sorted(found) if marks[title] is None else ():
+            if "," in cell and found[cell]:
+                raise SettingsError(
+                    f"{name}: the comma of {quote(cell)} in {quote(title)} may mark decimals or "
+                    "thousands; give --decimal , or --decimal ."
+                )
+    return marks

@@ -1,0 +1,109 @@
+"""What the readers of all formats are given, and what they give."""
+
+from collections.abc import Callable, Hashable, Iterator, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from streamsvm.kinds import MAX_RECORD_BYTES, Kind
+from streamsvm.records import Samples
+from streamsvm.rows import Rows
+
+from streamsvm.errors import RecordError
+from streamsvm.protocols import Batch
+from streamsvm.settings import Rules
+from streamsvm_adapters.files.options import FileOptions
+from streamsvm_adapters.files.text import ENCODING_ADVICE, Block, Text
+
+Kinds = Mapping[Any, Kind]
+
+BLOCK_SIZE = 2 * 2**20
+_PIECES_PER_BLOCK = 64
+
+
+@dataclass(frozen=True)
+class Context:
+    options: FileOptions
+    rules: Rules
+    fields: frozenset[Hashable]
+    """The fields that the model knew at the start."""
+    survey: Callable[[Rows | Samples], Kinds]
+    """To be called with the file's first records, before its first batch."""
+    block_size: int
+    """About how many bytes make a batch."""
+
+
+@dataclass(kw_only=True)
+class LineBatch(Batch):
+    """The records of a block of text."""
+
+    block: Block
+    firsts: NDArray[np.intp] | None = None
+    """The line of the block on which each row starts, unless row i is line i."""
+    lasts: NDArray[np.intp] | None = None
+    """The line on which each row ends, if some span several."""
+    file: str = ""
+
+    def _first(self, index: int) -> int:
+        return index if self.firsts is None else int(self.firsts[index])
+
+    def place(self, index: int) -> dict[str, Any]:
+        return {"file": self.file, "line": self.block.line + self._first(index)}
+
+    def raw(self, index: int) -> bytes | None:
+        first = self._first(index)
+        last = first if self.lasts is None else self.lasts[index]
+        return self.block.data[self.block.starts[first] : self.block.starts[last + 1] - 1]
+
+    def reject_other_encodings(self) -> None:
+        """Reject the rows that are not UTF-8, for that reason."""
+        for index in () if _is_utf8(self.block.data) else range(len(self)):
+            if not _is_utf8(self.raw(index) or b""):
+                self.errors[index] = NotUtf8()
+
+
+def batches(
+    text: Text,
+    size: int,
+    careful: Callable[[Block], LineBatch],
+    quick: Callable[[Block], LineBatch | None] | None = None,
+    piece: int | None = None,
+) -> Iterator[LineBatch]:
+    """Read the rest of `text` in blocks of up to `size` bytes.
+
+    `quick` takes only a block that is clean, and gives what `careful` would. After a refusal
+    the blocks are small and then grow again, so that a bad row slows only its neighbours.
+    """
+    piece = max(size // _PIECES_PER_BLOCK, 1) if piece is None else piece
+    step = size
+    while block := text.peek(step):
+        batch = quick(block) if quick and len(block.data) <= MAX_RECORD_BYTES else None
+        step = min(2 * step, size) if batch else piece
+        if batch is None:
+            batch = careful(text.peek(piece))
+        batch.file = text.name
+        text.skip(batch.block)
+        yield batch
+
+
+def filled_lines(block: Block) -> tuple[NDArray[np.intp], list[bytes]]:
+    """The lines that are not blank, and the index of each."""
+    lines = {index: line for index, line in enumerate(block) if line and not line.isspace()}
+    return np.fromiter(lines, np.intp), list(lines.values())
+
+
+def too_large() -> RecordError:
+    return RecordError(f"the record is over {MAX_RECORD_BYTES // 2**20} MiB", "too_large")
+
+
+class NotUtf8(RecordError):
+    def __init__(self) -> None:
+        super().__init__(f"not UTF-8; {ENCODING_ADVICE}", "unreadable")
+
+
+def _is_utf8(data: bytes) -> bool:
+    try:
+        return data.isascii() or bool(data.decode())
+    except UnicodeDecodeError:
+        return False

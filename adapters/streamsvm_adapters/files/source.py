@@ -1,0 +1,127 @@
+"""Files as a `Source`. A thread reads and parses a few batches ahead of the learner."""
+
+from __future__ import annotations
+
+import queue
+import threading
+from contextlib import suppress
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any
+
+from streamsvm.records import Samples
+from streamsvm.rows import Records, Rows
+
+from streamsvm.protocols import Batch, Position
+from streamsvm_adapters.files import ledger
+from streamsvm_adapters.files.feed import TICK, Closed
+from streamsvm_adapters.files.journey import Journey
+from streamsvm_adapters.files.options import FileOptions
+from streamsvm_adapters.files.reading import BLOCK_SIZE, Context, Kinds
+
+if TYPE_CHECKING:
+    from streamsvm.run import Run
+
+_AHEAD = 3
+
+
+@dataclass
+class _Survey:
+    """The reading thread's question to the run, which only the loop's thread may touch."""
+
+    head: Rows | Samples
+    answer: queue.Queue[Kinds | Exception] = field(default_factory=queue.Queue)
+
+
+class FileSource:
+    """The records of files, in order. `block_size` bytes of text make a batch."""
+
+    name = "files"
+
+    def __init__(self, options: FileOptions, block_size: int = BLOCK_SIZE) -> None:
+        self._options, self._block_size = options, block_size
+        self._closing = threading.Event()
+        self._thread: threading.Thread | None = None
+        self._progress: float | None = None
+
+    def open(self, position: Position, run: Run) -> None:
+        self._run = run
+        # A file that was learned can still be predicted.
+        self._marks = ledger.load(position if run.learn else None)
+        self._closing = threading.Event()
+        self._ahead: queue.Queue[Any] = queue.Queue(_AHEAD)
+        self._ended = False
+        fields = frozenset(run.kinds)
+        context = Context(self._options, run.settings, fields, self._survey, self._block_size)
+        journey = Journey(context, list(self._marks), self._closing)
+        self._thread = threading.Thread(target=self._work, args=[journey], daemon=True)
+        self._thread.start()
+
+    def read(self) -> Batch | None:
+        while not self._ended:
+            try:
+                item = self._ahead.get(timeout=2 * TICK)
+            except queue.Empty:
+                return Batch(Records([]))
+            if isinstance(item, _Survey):
+                try:
+                    item.answer.put(self._run.survey(item.head))
+                except Exception as error:  # the reader may have advice to add
+                    item.answer.put(error)
+            elif isinstance(item, BaseException):
+                raise item
+            elif item is None:
+                self._ended = True
+                self._progress = self._progress and 1.0
+            else:
+                step, self._progress = item
+                if step.mark:
+                    index, mark = step.mark
+                    self._marks[index : index + 1] = [mark]
+                if batch := step.batch:
+                    assert isinstance(batch, Batch)
+                    return batch
+        return None
+
+    def position(self) -> Position:
+        return ledger.dump(self._marks)
+
+    def progress(self) -> float | None:
+        """The share of the input that has been read, if it has a known end."""
+        return self._progress
+
+    def committed(self) -> None:
+        pass
+
+    def close(self) -> None:
+        self._closing.set()
+        if self._thread:
+            with suppress(queue.Empty):
+                self._ahead.get_nowait()  # the thread may be waiting for room
+            self._thread.join()
+            self._thread = None
+
+    def _work(self, journey: Journey) -> None:
+        with suppress(Closed):
+            try:
+                for step in journey.steps():
+                    self._hand_over(step)
+            except BaseException as error:
+                self._hand_over(error)
+            else:
+                self._hand_over(None)
+
+    def _hand_over(self, item: object) -> None:
+        if self._closing.is_set():
+            raise Closed
+        self._ahead.put(item)
+
+    def _survey(self, head: Rows | Samples) -> Kinds:
+        question = _Survey(head)
+        self._hand_over(question)
+        while not self._closing.is_set():
+            with suppress(queue.Empty):
+                answer = question.answer.get(timeout=TICK)
+                if isinstance(answer, Exception):
+                    raise answer
+                return answer
+        raise Closed

@@ -1,0 +1,42 @@
+cimport cython
+from libc.math cimport NAN
+
+from streamsvm_adapters.files.tokens cimport Bytes, Tokens, number
+
+cdef int SOUND, BLANK, TOO_LARGE, NO_BAR, BAD_HEADER, BAD_FEATURE, REPEATED
+
+
+cdef bint _is_space(unsigned char c) noexcept nogil
+cdef Bytes _past_spaces(Bytes p) noexcept nogil
+cdef Bytes _past_word(Bytes p, unsigned char stop, unsigned char other) noexcept nogil
+
+@cython.locals(end=Bytes)
+cdef Bytes _past_value(Bytes p, double* result, unsigned char stop) noexcept nogil
+
+
+@cython.final
+cdef class SparseLines:
+    cdef readonly Tokens names, words
+    cdef readonly long long[::1] indptr
+    cdef readonly int[::1] indices, labels, tags, faults, columns
+    cdef readonly double[::1] values, weights
+    cdef long long[::1] seen
+    cdef long long base, size
+    cdef bint vw
+    cdef Py_ssize_t row
+    cdef Bytes at
+
+    @cython.locals(text=Bytes, line=Bytes, row=Py_ssize_t, fault=int)
+    cpdef void scan(self, bytes data, const Py_ssize_t[::1] starts, Py_ssize_t longest) except *
+
+    @cython.locals(end=Bytes, digits=Bytes, after=Bytes, value=double)
+    cdef int _libsvm(self, Bytes p) except -1 nogil
+
+    @cython.locals(end=Bytes, bar=Bytes, count=int, ignored=double)
+    cdef int _vw(self, Bytes p) except -1 nogil
+
+    @cython.locals(end=Bytes, after=Bytes, space=Bytes, space_size=Py_ssize_t, scale=double, value=double)
+    cdef int _namespaces(self, Bytes p) except -1 nogil
+
+    @cython.locals(earlier=cython.longlong)
+    cdef int _add(self, int code, double value) except -1 nogil

@@ -1,0 +1,177 @@
+"""A tokenizer of LIBSVM and Vowpal Wabbit lines, which no library reads as a quick stream."""
+
+from enum import IntEnum
+from typing import Any
+
+import cython
+import numpy as np
+
+if not cython.compiled:
+    from math import nan as NAN
+
+    from streamsvm_adapters.files.tokens import Tokens, number
+
+Pointer = Any
+
+
+class Fault(IntEnum):
+    SOUND, BLANK, TOO_LARGE, NO_BAR, BAD_HEADER, BAD_FEATURE, REPEATED = range(7)
+
+
+SOUND, BLANK, TOO_LARGE, NO_BAR, BAD_HEADER, BAD_FEATURE, REPEATED = map(int, Fault)
+
+
+class SparseLines:
+    """Turns blocks of lines into compressed sparse rows. `names` lasts from block to block.
+
+    `labels` and `tags` are codes in `words`. A line that is not sound has no entries, and
+    `columns` tells where its fault is.
+    """
+
+    def __init__(self, vw: bool) -> None:
+        self.vw = vw
+        self.names = Tokens()
+        self.seen = np.zeros(1024, np.longlong)
+        self.base = self.size = 0
+
+    def scan(self, data: bytes, starts: Any, longest: int) -> None:
+        lines = len(starts) - 1
+        self.words = Tokens()
+        self.indptr = np.zeros(lines + 1, np.longlong)
+        self.indices = np.empty(len(data) // 2, np.intc)
+        self.values = np.empty(len(data) // 2)
+        self.labels, self.tags, self.faults, self.columns = np.full((4, lines), -1, np.intc)
+        self.weights = np.full(lines, NAN)
+        self.base += self.size
+        self.size = 0
+        text: Pointer = data
+        with cython.nogil:
+            for row in range(starts.shape[0] - 1):
+                self.row = row
+                line = text + starts[row]
+                self.at = _past_spaces(line)
+                if self.at[0] == ord("\n") or self.at[0] == ord("#"):
+                    fault = BLANK
+                elif starts[row + 1] - starts[row] - 1 > longest:
+                    fault = TOO_LARGE
+                else:
+                    fault = self._vw(self.at) if self.vw else self._libsvm(self.at)
+                if fault != SOUND:
+                    self.base += self.size - self.indptr[row]
+                    self.size = self.indptr[row]
+                self.faults[row] = fault
+                self.columns[row] = self.at - line
+                self.indptr[row + 1] = self.size
+
+    def _libsvm(self, p: Pointer) -> int:
+        """`label qid:7 index:value ... # comment`"""
+        end = _past_word(p, ord(":"), ord("#"))
+        if end[0] != ord(":"):
+            self.labels[self.row] = self.words.code(p, 0, p, end - p)
+            p = _past_spaces(end)
+        value = 0.0
+        while p[0] != ord("\n") and p[0] != ord("#"):
+            self.at = p
+            end = p
+            while ord("0") <= end[0] <= ord("9"):
+                end += 1
+            if p[0] == ord("q") and p[1] == ord("i") and p[2] == ord("d") and p[3] == ord(":"):
+                p = _past_spaces(_past_word(p, ord("#"), ord("#")))
+                continue
+            if end == p or end[0] != ord(":"):
+                return BAD_FEATURE
+            after = _past_value(end + 1, cython.address(value), ord("#"))
+            if after == cython.NULL:
+                return BAD_FEATURE
+            if not self._add(self.names.code(p, 0, p, end - p), value):
+                return REPEATED
+            p = _past_spaces(after)
+        return SOUND
+
+    def _vw(self, p: Pointer) -> int:
+        """`label importance 'tag|namespace:scale feature:value ... |namespace ...`"""
+        bar = p
+        while bar[0] != ord("|"):
+            if bar[0] == ord("\n"):
+                return NO_BAR
+            bar += 1
+        count = 0
+        ignored = 0.0
+        while p != bar:
+            self.at = p
+            end = _past_word(p, ord("|"), ord("|"))
+            # VW takes a word that touches the bar for the tag, even if it is the only one.
+            if p[0] == ord("'") or end == bar:
+                p += p[0] == ord("'")
+                self.tags[self.row] = self.words.code(p, 0, p, end - p)
+            elif count == 0:
+                self.labels[self.row] = self.words.code(p, 0, p, end - p)
+            elif count > 1 or number(p, cython.address(self.weights[self.row])) != end:
+                return BAD_HEADER
+            count += 1
+            p = _past_spaces(end)
+        return self._namespaces(bar)
+
+    def _namespaces(self, p: Pointer) -> int:
+        space = p
+        space_size = 0
+        scale = value = 1.0
+        while p[0] != ord("\n"):
+            self.at = p
+            end = _past_word(p + (p[0] == ord("|")), ord(":"), ord("|"))
+            after = end
+            value = 1.0
+            if end[0] == ord(":"):
+                after = _past_value(end + 1, cython.address(value), ord("|"))
+                if after == cython.NULL:
+                    return BAD_FEATURE
+            if p[0] == ord("|"):
+                space = p
+                space_size = end - p
+                scale = value
+            elif end == p:
+                return BAD_FEATURE
+            else:
+                self._add(self.names.code(space, space_size, p - 1, end - p + 1), scale * value)
+            p = _past_spaces(after)
+        return SOUND
+
+    def _add(self, code: int, value: float) -> int:
+        """Add an entry to the row. If the name is there already, add to its value and return 0."""
+        if code >= self.seen.shape[0]:
+            with cython.gil:
+                self.seen = np.pad(self.seen, (0, code))
+        earlier = self.seen[code] - 1 - self.base
+        if earlier >= self.indptr[self.row]:
+            self.values[earlier] += value
+            return 0
+        self.indices[self.size] = code
+        self.values[self.size] = value
+        self.size += 1
+        self.seen[code] = self.base + self.size
+        return 1
+
+
+def _is_space(c: int) -> bool:
+    return c == ord(" ") or c == ord("\t")
+
+
+def _past_spaces(p: Pointer) -> Pointer:
+    while _is_space(p[0]):
+        p += 1
+    return p
+
+
+def _past_word(p: Pointer, stop: int, other: int) -> Pointer:
+    while not _is_space(p[0]) and p[0] != ord("\n") and p[0] != stop and p[0] != other:
+        p += 1
+    return p
+
+
+def _past_value(p: Pointer, result: Pointer, stop: int) -> Pointer:
+    """The end of a word that is a number or `nan`, or else NULL."""
+    end = number(p, result)
+    if end == p and p[0] in b"nN" and p[1] in b"aA" and p[2] in b"nN":
+        result[0] = NAN
+        end += 3
+    return end if end != p and _past_word(end, stop, stop) == end else cython.NULL

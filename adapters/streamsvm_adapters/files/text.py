@@ -1,0 +1,193 @@
+"""A stream of whole lines in UTF-8, whatever its encoding and line ends were."""
+
+import codecs
+import logging
+import time
+import zlib
+from collections.abc import Iterable, Iterator
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import NDArray
+from streamsvm.kinds import MAX_RECORD_BYTES
+
+from streamsvm.errors import StreamsvmError
+from streamsvm_adapters.files.feed import Feed
+from streamsvm_adapters.files.ledger import OPENING
+
+HEAD_BYTES = 8 * 2**20
+"""The most text that decides a file's format, layout and kinds."""
+ENCODING_ADVICE = "give the file's encoding, as in --encoding cp1252 or --encoding utf-16"
+
+# A recording may spell each byte of a message in six.
+_LONGEST_LINE = 7 * MAX_RECORD_BYTES
+_HEAD_SECONDS = 1.0
+
+log = logging.getLogger(__name__)
+
+
+class Block:
+    """Whole lines, each ending in a line feed. `line` is the number of the first."""
+
+    def __init__(self, data: bytes, line: int) -> None:
+        self.data = data if data.endswith(b"\n") or not data else data + b"\n"
+        self.line = line
+
+    @cached_property
+    def starts(self) -> NDArray[np.intp]:
+        """Where each line starts, and then where the last one ends."""
+        ends = np.flatnonzero(np.frombuffer(self.data, np.uint8) == ord("\n"))
+        return np.concatenate(([0], ends + 1))
+
+    def __len__(self) -> int:
+        return len(self.starts) - 1
+
+    def __iter__(self) -> Iterator[bytes]:
+        """The lines, without their ends."""
+        start = 0
+        while end := self.data.find(b"\n", start) + 1:
+            yield self.data[start : end - 1]
+            start = end
+
+    def first(self, count: int) -> "Block":
+        return self if count >= len(self) else Block(self.data[: self.starts[count]], self.line)
+
+
+class Text:
+    """Look ahead with `peek`, and move on with `skip`."""
+
+    def __init__(self, feed: Feed, chunks: Iterable[bytes], encoding: str) -> None:
+        self.name = feed.name
+        self._feed = feed
+        self._chunks = self._whole_lines(_line_feeds(self._utf8(chunks, encoding)))
+        self._data, self._at = b"", 0
+        self._loaded = 0
+        self.ended = False
+        self.offset = self.lines = self.checksum = self.opening = 0
+        """How many bytes and line ends were skipped, and the checksums that a `Mark` has."""
+
+    def head(self, lines: int = 1) -> Block:
+        """The text's start. A live input is given a moment, once it has brought `lines` lines."""
+        deadline = None
+        while len(self._data) < HEAD_BYTES and not self.ended:
+            if deadline is None and self._data.strip().count(b"\n") + bool(self._data) >= lines:
+                deadline = time.monotonic() + _HEAD_SECONDS
+            self._load()
+            if deadline and time.monotonic() > deadline and not self._settled:
+                break
+        return self._block(HEAD_BYTES)
+
+    @property
+    def _settled(self) -> bool:
+        """Whether all of the input is there already, however slow the disk."""
+        return self._feed.repeatable and not self._feed.followed
+
+    def peek(self, size: int) -> Block:
+        """The next lines that have arrived, about `size` bytes of them. Empty at the end."""
+        if self._at == len(self._data):
+            self._extend()
+        return self._block(size)
+
+    def peek_past(self, block: Block) -> Block:
+        """More lines than `block`, which `peek` gave. At the end, the same ones."""
+        if self._at + len(block.data) >= len(self._data):
+            self._extend()
+        return self._block(2 * len(block.data))
+
+    def skip(self, block: Block) -> None:
+        data = block.data
+        unfinished = len(data) > len(self._data) - self._at
+        self._advance(data[:-1] if unfinished else data, len(block) - unfinished)
+
+    def skip_to(self, offset: int) -> None:
+        """Move on to `offset`, or as far towards it as the text goes now."""
+        while self.offset < offset and (self._at < len(self._data) or self._load()):
+            data = self._data[self._at : self._at + offset - self.offset]
+            self._advance(data, data.count(b"\n"))
+
+    def finish_line(self) -> None:
+        """Pass the rest of a line that was read as a record while it had no line end."""
+        if self._at and self._data[self._at - 1] != ord("\n") and (rest := self.peek(1)):
+            if rest.data.strip():
+                log.warning(
+                    "%s, line %d: read before it was complete, and not read again; "
+                    "use --follow for a file that is being written",
+                    self.name,
+                    rest.line,
+                )
+            self.skip(rest)
+
+    def share(self) -> float:
+        """About how much of the file has been skipped."""
+        stored = self._feed.taken / max(self._feed.status.st_size, self._feed.taken, 1)
+        return stored * self.offset / max(self._loaded, 1)
+
+    def _advance(self, data: bytes, lines: int) -> None:
+        self.opening = zlib.crc32(data[: max(OPENING - self.offset, 0)], self.opening)
+        self._at += len(data)
+        self.offset += len(data)
+        self.lines += lines
+        self.checksum = zlib.crc32(data, self.checksum)
+
+    def _block(self, size: int) -> Block:
+        end = self._data.find(b"\n", self._at + size - 1) + 1 or len(self._data)
+        return Block(self._data[self._at : end], self.lines + 1)
+
+    def _extend(self) -> None:
+        while not self.ended and not self._load():
+            pass
+
+    def _load(self) -> bool:
+        """Add a chunk to the text ahead. False if none came."""
+        chunk = next(self._chunks, None)
+        self.ended = chunk is None
+        if chunk:
+            self._data, self._at = self._data[self._at :] + chunk, 0
+            self._loaded += len(chunk)
+        return bool(chunk)
+
+    def _utf8(self, chunks: Iterable[bytes], encoding: str) -> Iterator[bytes]:
+        """Bytes that are no UTF-8 pass here, so that a reader can name their line."""
+        if codecs.lookup(encoding).name in ("utf-8", "utf-8-sig"):
+            yield from chunks
+            return
+        decoder = codecs.getincrementaldecoder(encoding)()
+        try:
+            yield from (decoder.decode(chunk).encode() for chunk in chunks)
+            yield decoder.decode(b"", final=True).encode()
+        except UnicodeError:
+            raise StreamsvmError(f"{self.name} is not in {encoding}: {ENCODING_ADVICE}") from None
+
+    def _whole_lines(self, chunks: Iterable[bytes]) -> Iterator[bytes]:
+        """A line past all limits is cut, so that it is refused without being held whole."""
+        begun, dropping, mark = bytearray(), False, codecs.BOM_UTF8
+        for chunk in chunks:
+            if dropping:
+                _, end, chunk = chunk.partition(b"\n")
+                dropping = not end
+            if cut := chunk.rfind(b"\n") + 1:
+                yield b"".join((begun, memoryview(chunk)[:cut])).removeprefix(mark)
+                begun, mark = bytearray(chunk[cut:]), b""
+            elif len(begun) + len(chunk) > _LONGEST_LINE:
+                yield b"".join((begun, chunk[: max(_LONGEST_LINE - len(begun), 0)], b"\n"))
+                begun, dropping = bytearray(), True
+            elif chunk:
+                begun += chunk
+            else:
+                yield b""
+        if not self._feed.followed:
+            yield bytes(begun).removeprefix(mark)
+        elif begun.strip():
+            log.warning("%s: its last line is unfinished, and waits for its line end", self.name)
+
+
+def _line_feeds(chunks: Iterable[bytes]) -> Iterator[bytes]:
+    """Turn CR LF and CR into LF."""
+    after_return = False
+    for chunk in chunks:
+        text = chunk.removeprefix(b"\n") if after_return else chunk
+        after_return = chunk.endswith(b"\r") if chunk else after_return
+        if b"\r" in text:
+            text = b"\n".join(text.splitlines()) + b"\n" * text.endswith((b"\r", b"\n"))
+        if text or not chunk:
+            yield text
