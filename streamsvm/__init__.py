@@ -1,1 +1,34 @@
-"""A soft-margin SVM that learns from a stream."""
+"""A soft-margin SVM that learns from a stream. The step is in step.py, the loop in loop.py."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from streamsvm.errors import RecordError, SettingsError, StateError, StreamsvmError
+    from streamsvm.replaying import replay
+    from streamsvm.summary import Summary
+    from streamsvm.svm import MulticlassSVM, OnlineSVM
+
+__all__ = [
+    "MulticlassSVM",
+    "OnlineSVM",
+    "RecordError",
+    "SettingsError",
+    "StateError",
+    "StreamsvmError",
+    "Summary",
+    "replay",
+]
+
+
+def __getattr__(name: str) -> Any:
+    """Import on first use, so that `streamsvm --help` does not wait for numpy."""
+    if name in __all__:
+        for module in ("errors", "summary", "svm", "replaying"):
+            if hasattr(found := import_module(f"streamsvm.{module}"), name):
+                return getattr(found, name)
+    raise AttributeError(f"module 'streamsvm' has no attribute {name!r}")
+
+
+def __dir__() -> list[str]:
+    return __all__

@@ -52,7 +52,8 @@ def drive(
         return now + max(schedule.checkpoint_seconds, _WORK_PER_CHECKPOINT * (now - began))
 
     with ExitStack() as opened:
-        for end in (source, *sinks):
+        ends: list[Source | Sink] = [source, *sinks]
+        for end in ends:
             opened.callback(end.close)
             end.open(run.positions.get(end.name), run)
         due, unsaved = commit(), 0

@@ -1,12 +1,13 @@
 """What became of each row of a batch."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from typing import Any, TypedDict
 
 import numpy as np
 
 from streamsvm.errors import RecordError
 from streamsvm.protocols import Batch
+from streamsvm.rows import Column
 from streamsvm.summary import Drift, Point, Summary
 
 
@@ -29,7 +30,7 @@ class Results:
         self.scores = np.empty(len(batch))
         self.probabilities = np.empty(len(batch))
         self.labels = np.empty(len(batch), object)
-        self.ids: Sequence[Any] | None = None
+        self.ids: Column | None = None
         """Each row's id, if the rules or the format name one."""
         self.errors: dict[int, RecordError] = {}
         """The rejected rows, by index, in order."""

@@ -53,7 +53,7 @@ class Parameters(Settings):
         None, gt=0, description="price of slack; smaller gives a wider margin (default: no penalty)"
     )
     l2: float | None = Field(None, ge=0, description="a fixed L2 penalty, in place of C")
-    learning_rate: float = Field(1.0, gt=0, description="size of the first step")
+    learning_rate: float = Field(1.0, gt=0, le=1e9, description="scales every step")
     power: float = Field(0.5, ge=0, le=1, description="how fast the learning rate decays")
     adaptive: bool = Field(True, description="scale the step to raw data; off is the plain step")
     average: bool | None = Field(
@@ -96,6 +96,10 @@ class Rules(Settings):
     categorical: tuple[str, ...] = Field((), description="fields to learn as categories")
     numeric: tuple[str, ...] = Field((), description="fields to learn as numbers")
     ignore: tuple[str, ...] = Field((), description="fields to leave out")
+
+    def roles(self) -> tuple[str | None, ...]:
+        """The fields that are not features."""
+        return self.label, self.weight, self.id, self.time
 
 
 class Waiting(Settings):

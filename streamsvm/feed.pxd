@@ -1,0 +1,35 @@
+cimport cython
+
+from streamsvm.drift cimport DriftDetector
+from streamsvm.encoder cimport Encoder
+from streamsvm.learner cimport Learner, check_weight
+from streamsvm.metrics cimport Counts, Metrics
+from streamsvm.rows cimport Column, Records, Rows
+from streamsvm.scores cimport Scores
+
+
+cdef class Feed:
+    cdef object run
+    cdef object results
+    cdef Learner learner
+    cdef Encoder encoder
+    cdef Counts counts
+    cdef Metrics metrics
+    cdef DriftDetector detector
+    cdef Rows rows
+    cdef Column labels, weights
+    cdef bint from_records
+    cdef long long next_mark
+    cdef long long[::1] versions
+    cdef double[::1] scores, probabilities
+    cdef object[::1] guesses
+
+    @cython.locals(i=Py_ssize_t, errors=dict, records=list)
+    cpdef take(self, Py_ssize_t start, Py_ssize_t stop)
+
+    cdef void _take_row(self, Py_ssize_t i)
+    cdef double _weight(self, Py_ssize_t i) except -1
+    cdef int _encode(self, Py_ssize_t i) except -1
+    cdef int _serve(self, Py_ssize_t i) except -1
+    cdef int _count(self, Scores served, double probability, int truth) except -1
+    cdef int _mark(self) except -1

@@ -1,0 +1,17 @@
+cimport cython
+
+cpdef object number(str text)
+cpdef bint is_missing(object value) except -1
+cpdef object kind_of(object value, bint from_record)
+
+@cython.locals(result=double)
+cpdef object interpret(object name, object value, object kind)
+
+@cython.locals(start=Py_ssize_t, end=Py_ssize_t, letter=Py_UCS4, lower=str)
+cpdef list words(str text)
+
+cpdef int check_name(object name) except -1
+cpdef dict flatten(object record, dict kinds)
+
+@cython.locals(index=Py_ssize_t)
+cdef void _flatten(dict flat, object name, object value, dict kinds, int depth)

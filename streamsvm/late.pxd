@@ -1,0 +1,23 @@
+cimport cython
+
+from streamsvm.feed cimport Feed
+from streamsvm.rows cimport Column
+from streamsvm.scores cimport Scores
+
+
+cdef class DelayedFeed(Feed):
+    cdef object pipeline
+    cdef Scores served
+
+    cdef void _take_row(self, Py_ssize_t i)
+
+    @cython.locals(truth=int)
+    cdef void _teach(self, object held, object y, double s)
+
+
+cdef class JoinFeed(DelayedFeed):
+    cdef object pending, expired_label, stamps
+    cdef Column ids, times
+
+    cdef void _take_row(self, Py_ssize_t i)
+    cdef bint _advance(self, Py_ssize_t i) except -1

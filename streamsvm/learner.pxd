@@ -1,0 +1,59 @@
+cimport cython
+from cpython.pythread cimport PyThread_get_thread_ident
+
+from streamsvm.blend cimport Blend
+from streamsvm.calibration cimport Calibration
+from streamsvm.encoder cimport Encoder
+from streamsvm.kernels cimport Kernel
+from streamsvm.labels cimport Labels
+from streamsvm.row cimport Row
+from streamsvm.scaler cimport Scaler
+from streamsvm.scores cimport Scores
+from streamsvm.step cimport AdaptiveStep, Step
+from streamsvm.weights cimport Weights
+
+cdef double HEAVIEST
+
+@cython.locals(s=double)
+cpdef double check_weight(object weight) except -1
+
+
+@cython.final
+cdef class Learner:
+    cdef readonly object parameters
+    cdef readonly bint many, averaged
+    cdef readonly Encoder encoder
+    cdef readonly Labels labels
+    cdef readonly Scaler scaler
+    cdef readonly Kernel kernel
+    cdef readonly Step step
+    cdef readonly Blend blend
+    cdef readonly Calibration calibration
+    cdef public list weights
+    cdef public long long hashed_values
+    cdef readonly Row standardised, expanded
+    cdef readonly Scores latest, mean, answer
+    cdef double probability
+    cdef long owner
+    cdef int depth
+
+    cdef int acquire(self) except -1
+    cdef void release(self) noexcept
+
+    cdef int score(self) except -1
+
+    @cython.locals(k=Py_ssize_t, w=Weights)
+    cdef int _evaluate(self) except -1
+
+    cdef double calibrate(self) noexcept
+
+    @cython.locals(w=Weights, k=Py_ssize_t, grows=bint)
+    cdef void learn(self, object y, int truth, double s)
+
+    @cython.locals(w=Weights)
+    cpdef int fit(self) except -1
+
+    cpdef learn_one(self, object x, object y, object weight)
+    cpdef object predict_one(self, object x)
+    cpdef object guess(self)
+    cpdef int score_one(self, object x) except -1

@@ -1,0 +1,17 @@
+cimport cython
+
+from streamsvm.learner cimport Learner, check_weight
+from streamsvm.rows cimport Column, Rows, Values
+from streamsvm.scores cimport Scores
+
+
+@cython.locals(i=Py_ssize_t)
+cpdef learn(Learner learner, Rows rows, Values labels, Column weights)
+
+@cython.locals(i=Py_ssize_t)
+cdef bint _is_surely_valid(Learner learner, Rows rows, Values labels, Column weights) except -1
+
+cdef int _score(Learner learner, Rows rows, Py_ssize_t i) except -1
+
+@cython.locals(i=Py_ssize_t, k=Py_ssize_t, table="double[:, ::1]", guesses="Py_ssize_t[::1]", scores=Scores)
+cpdef tuple score(Learner learner, Rows rows, bint calibrated)

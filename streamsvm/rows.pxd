@@ -1,0 +1,100 @@
+cimport cython
+from libc.math cimport fabs
+
+from streamsvm.encoder cimport Encoder
+from streamsvm.row cimport Row
+
+cdef double LARGEST
+cdef Py_ssize_t TILE
+
+
+cdef class Column:
+    cpdef object get(self, Py_ssize_t i)
+
+
+cdef class Numbers(Column):
+    cdef readonly const double[:] array
+
+    cpdef object get(self, Py_ssize_t i)
+
+
+cdef class Values(Column):
+    cdef readonly list values
+    cdef readonly const int[:] codes
+
+    cpdef object get(self, Py_ssize_t i)
+
+
+cdef class Rows:
+    cdef Py_ssize_t length
+
+    cpdef object record(self, Py_ssize_t i)
+    cdef int prepare(self, Encoder encoder) except -1
+    cdef int encode(self, Py_ssize_t i, Encoder encoder) except -1
+
+
+cdef class Records(Rows):
+    cdef readonly list records
+
+    cpdef object record(self, Py_ssize_t i)
+
+
+cdef class Matrix(Rows):
+    cdef object names
+    cdef const double[:, :] block
+    cdef int[::1] slots
+
+    cpdef object record(self, Py_ssize_t i)
+    cdef int prepare(self, Encoder encoder) except -1
+
+    @cython.locals(j=Py_ssize_t, end=Py_ssize_t)
+    cdef int encode(self, Py_ssize_t i, Encoder encoder) except -1
+
+
+cdef class Sparse(Rows):
+    cdef readonly object names
+    cdef const long long[::1] indptr
+    cdef const int[::1] indices
+    cdef const double[::1] values
+    cdef Py_ssize_t width
+
+    cpdef object record(self, Py_ssize_t i)
+
+    @cython.locals(k=Py_ssize_t, end=Py_ssize_t)
+    cdef int encode(self, Py_ssize_t i, Encoder encoder) except -1
+
+    cdef object _name(self, Py_ssize_t column)
+
+
+cdef class _NumberColumns(Matrix):
+    cdef list columns
+    cdef double[:, ::1] tile
+    cdef Py_ssize_t first
+
+    @cython.locals(j=Py_ssize_t, k=Py_ssize_t, column=Numbers)
+    cdef int _load(self, Py_ssize_t first) except -1
+
+    cdef int encode(self, Py_ssize_t i, Encoder encoder) except -1
+
+
+cdef class _ValueColumn(Rows):
+    cdef object name
+    cdef Values column
+    cdef Row memo
+    cdef int[::1] starts, stops
+
+    cdef int prepare(self, Encoder encoder) except -1
+    cdef int encode(self, Py_ssize_t i, Encoder encoder) except -1
+
+
+cdef class Table(Rows):
+    cdef readonly dict columns
+    cdef list parts
+
+    cpdef object record(self, Py_ssize_t i)
+
+    @cython.locals(part=Rows)
+    cdef int prepare(self, Encoder encoder) except -1
+
+    @cython.locals(part=Rows)
+    cdef int encode(self, Py_ssize_t i, Encoder encoder) except -1

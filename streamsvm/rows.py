@@ -1,0 +1,290 @@
+"""The shapes in which a batch of rows arrives, and each one's quick way into the encoder."""
+
+from collections.abc import Hashable, Sequence
+from itertools import groupby
+from typing import Any
+
+import cython
+import numpy as np
+from numpy.typing import NDArray
+
+from streamsvm import kinds
+from streamsvm.kinds import IGNORED, STRING, Kind
+
+if not cython.compiled:
+    from math import fabs
+
+    from streamsvm.encoder import Encoder
+    from streamsvm.row import Row
+
+LARGEST = kinds.LARGEST
+TILE = 32
+
+
+class Column:
+    """One value a row. This base class is the column that is absent in every row."""
+
+    def get(self, i: int) -> Any:
+        return None
+
+    def __getitem__(self, i: int) -> Any:
+        return self.get(i)
+
+
+class Numbers(Column):
+    """NaN is absent."""
+
+    def __init__(self, array: NDArray[Any]) -> None:
+        self.array = np.asarray(array, np.float64)
+
+    def __len__(self) -> int:
+        return len(self.array)
+
+    def get(self, i: int) -> Any:
+        value = self.array[i]
+        return value if value == value else None
+
+
+class Values(Column):
+    """Any Python values. With `codes`, row i holds `values[codes[i]]`, and -1 is absent."""
+
+    def __init__(self, values: list[Any], codes: NDArray[Any] | None = None) -> None:
+        self.values = values
+        self.codes = np.asarray(np.arange(len(values)) if codes is None else codes, np.intc)
+        if len(self.codes) and np.max(self.codes) >= len(values):
+            raise IndexError("a code has no value")
+
+    def __len__(self) -> int:
+        return len(self.codes)
+
+    def get(self, i: int) -> Any:
+        code = self.codes[i]
+        return self.values[code] if code >= 0 else None
+
+
+class Rows:
+    """A batch of rows of features."""
+
+    length: int
+
+    def __len__(self) -> int:
+        return self.length
+
+    def record(self, i: int) -> Any:
+        """Row i as a dict."""
+        raise NotImplementedError
+
+    def prepare(self, encoder: Encoder) -> None:
+        """Get ready to `encode` into this encoder."""
+
+    def encode(self, i: int, encoder: Encoder) -> None:
+        """Add row i to the row that the encoder has begun."""
+        encoder.read(self.record(i), encoder.from_record)
+
+    def is_surely_valid(self, kinds: dict[Hashable, Kind]) -> bool:
+        """A quick proof that no row would be refused. False proves nothing."""
+        return False
+
+
+class Records(Rows):
+    """A dict a row. None is a tombstone."""
+
+    def __init__(self, records: list[Any]) -> None:
+        self.records = records
+        self.length = len(records)
+
+    def record(self, i: int) -> Any:
+        return self.records[i]
+
+
+class Matrix(Rows):
+    """Dense numbers, in which NaN is absent."""
+
+    def __init__(self, names: Sequence[Hashable], block: NDArray[Any]) -> None:
+        self.names = names
+        self.block = np.asarray(block, np.float64)
+        self.length = len(block)
+
+    def record(self, i: int) -> Any:
+        return _present(self.names, np.asarray(self.block[i]).tolist())
+
+    def prepare(self, encoder: Encoder) -> None:
+        self.slots = np.full(len(self.names), -1, np.intc)
+
+    def encode(self, i: int, encoder: Encoder) -> None:
+        row = encoder.row
+        end = row.reserve(self.block.shape[1])
+        for j in range(self.block.shape[1]):
+            value = self.block[i, j]
+            if self.slots[j] >= 0 and fabs(value) <= LARGEST:
+                row.slots[end] = self.slots[j]
+                row.values[end] = value
+                end += 1
+            elif value == value:
+                row.size = end
+                encoder.add(self.names[j], value)
+                self.slots[j] = encoder.number_slot(self.names[j])
+                end = row.reserve(self.block.shape[1])
+        row.size = end
+
+    def is_surely_valid(self, kinds: dict[Hashable, Kind]) -> bool:
+        return _within_range(self.block) and not _any_string(self.names, kinds)
+
+
+class Sparse(Rows):
+    """Compressed sparse rows. Without `names`, a column's name is its index.
+
+    Look-ups are cached from batch to batch for as long as `names` is the same, growing, list.
+    """
+
+    def __init__(
+        self,
+        names: list[Any] | None,
+        indptr: NDArray[Any],
+        indices: NDArray[Any],
+        values: NDArray[Any],
+    ) -> None:
+        self.names = names
+        self.indptr = np.ascontiguousarray(indptr, np.longlong)
+        self.indices = np.ascontiguousarray(indices, np.intc)
+        self.values = np.ascontiguousarray(values, np.float64)
+        self.length = len(indptr) - 1
+        self.width = np.max(indices, initial=0) + 1 if names is None else len(names)
+
+    def _name(self, column: int) -> Hashable:
+        return column if self.names is None else self.names[column]
+
+    def record(self, i: int) -> Any:
+        entries = slice(self.indptr[i], self.indptr[i + 1])
+        names = [self._name(column) for column in np.asarray(self.indices)[entries]]
+        return _present(names, np.asarray(self.values)[entries].tolist())
+
+    def encode(self, i: int, encoder: Encoder) -> None:
+        if encoder.bound_names is not self.names or len(encoder.bound_slots) < self.width:
+            encoder.bind(self.names, self.width)
+        row = encoder.row
+        end = row.reserve(self.indptr[i + 1] - self.indptr[i])
+        for k in range(self.indptr[i], self.indptr[i + 1]):
+            column, value = self.indices[k], self.values[k]
+            slot = encoder.bound_slots[column] - 1
+            if slot >= 0 and fabs(value) <= LARGEST:
+                row.slots[end] = slot
+                row.values[end] = value
+                end += 1
+            else:
+                row.size = end
+                encoder.add(self._name(column), value)
+                encoder.bound_slots[column] = encoder.number_slot(self._name(column)) + 1
+                end = row.reserve(self.indptr[i + 1] - k)
+        row.size = end
+
+    def is_surely_valid(self, kinds: dict[Hashable, Kind]) -> bool:
+        return _within_range(self.values) and not kinds
+
+
+class _NumberColumns(Matrix):
+    """Neighbouring columns of numbers, turned into rows a few at a time, within the cache."""
+
+    def __init__(self, names: list[Hashable], columns: list[Numbers]) -> None:
+        self.tile = np.zeros((TILE, len(names)))
+        Matrix.__init__(self, names, self.tile)
+        self.columns = columns
+        self.first = -1
+
+    def _load(self, first: int) -> None:
+        self.first = first
+        for j in range(len(self.columns)):
+            column = self.columns[j]
+            for k in range(min(TILE, len(column.array) - first)):
+                self.tile[k, j] = column.array[first + k]
+
+    def encode(self, i: int, encoder: Encoder) -> None:
+        if not 0 <= self.first <= i < self.first + TILE:
+            self._load(i)
+        Matrix.encode(self, i - self.first, encoder)
+
+    def is_surely_valid(self, kinds: dict[Hashable, Kind]) -> bool:
+        in_range = all(_within_range(column.array) for column in self.columns)
+        return in_range and not _any_string(self.names, kinds)
+
+
+class _ValueColumn(Rows):
+    """Remembers what each distinct value added to a row, once that can no longer change."""
+
+    def __init__(self, name: Hashable, column: Values) -> None:
+        self.name = name
+        self.column = column
+
+    def prepare(self, encoder: Encoder) -> None:
+        self.memo = Row()
+        self.starts = np.full(len(self.column.values), -1, np.intc)
+        self.stops = np.zeros(len(self.column.values), np.intc)
+
+    def encode(self, i: int, encoder: Encoder) -> None:
+        code = self.column.codes[i]
+        if code >= 0 and self.starts[code] >= 0:
+            encoder.row.extend(self.memo, self.starts[code], self.stops[code])
+        elif code >= 0:
+            start, unsettled = encoder.row.size, encoder.unsettled
+            encoder.add(self.name, self.column.values[code])
+            if encoder.unsettled == unsettled and len(self.column.values) < len(self.column.codes):
+                self.starts[code] = self.memo.size
+                self.memo.extend(encoder.row, start, encoder.row.size)
+                self.stops[code] = self.memo.size
+
+    def is_surely_valid(self, kinds: dict[Hashable, Kind]) -> bool:
+        types = set(map(type, self.column.values)) - {type(None)}
+        return kinds.get(self.name) is STRING and types <= {str}
+
+
+class Table(Rows):
+    """Named columns."""
+
+    def __init__(self, columns: dict[Any, Any], length: int) -> None:
+        if any(len(column) != length for column in columns.values()):
+            raise ValueError("the columns differ in length")
+        self.columns: dict[Any, Column] = columns
+        self.length = length
+
+    def record(self, i: int) -> Any:
+        return _present(self.columns, [column.get(i) for column in self.columns.values()])
+
+    def _parts(self, kinds: dict[Hashable, Kind]) -> list[Rows]:
+        parts: list[Rows] = []
+        used: list[Any] = [
+            item for item in self.columns.items() if kinds.get(item[0]) is not IGNORED
+        ]
+        for column_type, group in groupby(used, lambda item: type(item[1])):
+            if column_type is Numbers:
+                parts.append(_NumberColumns(*map(list, zip(*group, strict=True))))
+            else:
+                parts.extend([_ValueColumn(name, column) for name, column in group])
+        return parts
+
+    def prepare(self, encoder: Encoder) -> None:
+        self.parts = self._parts(encoder.kinds)
+        for part in self.parts:
+            part.prepare(encoder)
+
+    def encode(self, i: int, encoder: Encoder) -> None:
+        for part in self.parts:
+            part.encode(i, encoder)
+
+    def is_surely_valid(self, kinds: dict[Hashable, Kind]) -> bool:
+        return all(part.is_surely_valid(kinds) for part in self._parts(kinds))
+
+
+def _present(names: Any, values: list[Any]) -> dict[Hashable, Any]:
+    pairs = zip(names, values, strict=True)
+    return {name: value for name, value in pairs if value is not None and value == value}
+
+
+def _within_range(array: Any) -> bool:
+    """A sum of squares is one fast pass. Only a NaN in it calls for a closer look."""
+    flat = np.asarray(array).ravel("K")
+    with np.errstate(over="ignore"):
+        return bool(np.einsum("i,i", flat, flat) < LARGEST or not (abs(flat) > LARGEST).any())
+
+
+def _any_string(names: Any, kinds: dict[Hashable, Kind]) -> bool:
+    return bool(kinds) and any(kinds.get(name) is STRING for name in names)

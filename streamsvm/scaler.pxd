@@ -1,0 +1,31 @@
+cimport cython
+from libc.math cimport INFINITY, copysign, fabs
+
+from streamsvm.row cimport Row
+
+cdef double CLIP, WINSOR, CENTRED_SIZE, FIRST_SIZE, BLOCK, MEMORY, FAR
+
+cdef struct Feature:
+    double centre, gain, seen, total, total_size, low, high, count, centred, since
+
+cdef double _clip(double value, double bound) noexcept
+cdef double _inverse(double scale) noexcept
+
+
+@cython.final
+cdef class Scaler:
+    cdef public object table
+    cdef public double rows
+    cdef Feature[::1] features
+
+    cdef int fit(self, Py_ssize_t width) except -1
+    cdef inline Feature* _at(self, Py_ssize_t slot) noexcept
+
+    @cython.locals(k=Py_ssize_t)
+    cdef int standardise(self, Row x, Row z, Py_ssize_t start) except -1
+
+    @cython.locals(k=Py_ssize_t)
+    cdef bint observe(self, Row x, Row z) noexcept
+
+    cdef void _open_block(self, Feature* f) noexcept
+    cdef void _refresh(self, Feature* f) noexcept

@@ -1,0 +1,128 @@
+"""Running standardisation that neither outliers nor a change of scale can spoil."""
+
+from typing import Any
+
+import cython
+import numpy as np
+from numpy.typing import NDArray
+
+from streamsvm.row import grown
+
+if not cython.compiled:
+    from math import copysign, fabs
+    from math import inf as INFINITY
+
+    from streamsvm.row import Row
+
+CLIP = 2.0  # bound on a standardised value
+WINSOR = 4.0  # the wider bound on what enters the statistics
+CENTRED_SIZE = 0.5  # mean |z| of a centred feature; that of any other, where not 0, is 1
+FIRST_SIZE = 0.5  # |z| in the step that first meets a feature
+BLOCK = 32.0  # values between two refreshes of a feature's scaling
+MEMORY = 1000.0  # values that its scaling is taken from
+FAR = 1000.0  # a scale that is wrong by this factor starts again
+
+FIELDS = (
+    *("centre", "gain"),  # z = (x − centre)·gain
+    *("seen", "total", "total_size", "low", "high"),  # the block of values being gathered
+    *("count", "centred", "since"),  # values behind the scaling; the row that opened the block
+)
+FEATURE = np.dtype([(name, np.float64) for name in FIELDS])
+
+
+def _clip(value: float, bound: float) -> float:
+    return min(bound, max(-bound, value))
+
+
+def _inverse(scale: float) -> float:
+    return 1 / max(scale, 1e-150)  # so that no value times its gain overflows
+
+
+class Scaler:
+    """Scales each feature by its mean absolute size. One that is in nearly every row and varies
+    is also centred; centring the others would make absence mean something else.
+    """
+
+    STORED = "table rows"
+
+    def __init__(self) -> None:
+        self.table = np.zeros((1, len(FIELDS)))
+        self.rows = 0.0
+        self.restored()
+
+    def restored(self) -> None:
+        self.features: Any = self.named()
+
+    def named(self) -> NDArray[Any]:
+        """The table, with its columns by name."""
+        return self.table.view(FEATURE).ravel()
+
+    def fit(self, width: int) -> None:
+        if width > len(self.features):
+            self.table = grown(self.table, width)
+            self.restored()
+
+    def _at(self, slot: int) -> Any:
+        return cython.address(self.features[slot])
+
+    def standardise(self, x: Row, z: Row, start: int) -> None:
+        """Fill `z` from entry `start` on. A feature that was never observed gives 0."""
+        z.size = start
+        z.reserve(x.size - start)
+        for k in range(start, x.size):
+            f = self._at(x.slots[k])
+            z.slots[k] = x.slots[k]
+            z.values[k] = _clip((x.values[k] - f.centre) * f.gain, CLIP)
+        z.size = x.size
+
+    def observe(self, x: Row, z: Row) -> bool:
+        """Add a row to the statistics. Returns whether it gave `z` a feature's first value."""
+        introduced = False
+        for k in range(x.size):
+            value = x.values[k]
+            if value == 0:
+                continue
+            f = self._at(x.slots[k])
+            if f.count == 0:
+                f.count, f.gain = 1, _inverse(fabs(value))
+                z.values[k] = copysign(FIRST_SIZE, value)
+                introduced = True
+                self._open_block(f)
+                continue
+            deviation = _clip((value - f.centre) * f.gain, WINSOR)
+            f.seen += 1
+            f.total += deviation
+            f.total_size += fabs(deviation)
+            f.low, f.high = min(f.low, value), max(f.high, value)
+            if f.seen >= min(f.count, BLOCK):
+                self._refresh(f)
+                self._open_block(f)
+        self.rows += 1
+        return introduced
+
+    def _open_block(self, f: Any) -> None:
+        f.seen = f.total = f.total_size = 0
+        f.low, f.high, f.since = INFINITY, -INFINITY, self.rows
+
+    def _refresh(self, f: Any) -> None:
+        """Move the scaling towards the block's, or restart from the block if it is far off."""
+        half_range = (f.high - f.low) / 2
+        is_dense = half_range > 0 and f.seen >= max(8.0, 0.9 * (self.rows - f.since))
+        newly_centred = is_dense and not f.centred
+        if newly_centred:
+            f.centred = True
+        reach = half_range if f.centred else max(f.high, -f.low)
+        if reach == 0:  # a constant stretch says nothing about spread
+            return
+        farthest = max(f.high - f.centre, f.centre - f.low) * f.gain
+        too_narrow = farthest > FAR and f.total_size > 0.75 * WINSOR * f.seen
+        if newly_centred or too_narrow or reach * f.gain < 1 / FAR:
+            f.count = min(f.seen, 4.0)
+            f.centre = f.low + half_range if f.centred else 0.0
+            f.gain = _inverse(reach)
+            return
+        f.count = min(f.count + f.seen, MEMORY)
+        if f.centred:
+            f.centre += f.total / f.count / f.gain
+        excess = f.total_size / (CENTRED_SIZE if f.centred else 1.0) - f.seen
+        f.gain = _inverse((1 + excess / f.count) / f.gain)

@@ -1,0 +1,19 @@
+cimport cython
+from libc.math cimport INFINITY
+
+
+@cython.final
+cdef class Scores:
+    cdef bint many
+    cdef double[::1] values
+    cdef Py_ssize_t size
+
+    cpdef list as_list(self)
+    cpdef assign(self, list values)
+
+    @cython.locals(best=int, k=int)
+    cdef int top(self, int apart_from) noexcept
+
+    cdef int guess(self) noexcept
+    cdef double headline(self) noexcept
+    cdef double margin(self, int truth) noexcept

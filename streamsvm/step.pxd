@@ -1,0 +1,37 @@
+cimport cython
+from libc.math cimport pow, sqrt
+
+from streamsvm.row cimport Row
+from streamsvm.scores cimport Scores
+from streamsvm.weights cimport Weights
+
+cdef double BOOST, BIAS_SIZE, LEAST_ENERGY, MEMORY
+
+
+cdef class Step:
+    cdef double learning_rate, power, l2, C
+    cdef public long long t
+    cdef Row direction
+    cdef double bias_direction
+
+    @cython.locals(w=Weights, gains=Weights, loses=Weights)
+    cdef int take(self, list weights, Row x, Scores scores, int truth, double s) except -1
+
+    cpdef double rate(self) noexcept
+    cdef inline double _decay(self, double t) noexcept
+    cdef double _aim(self, Row x, double s, double eta, double slack) except? -1
+    cdef double temper(self, double s) noexcept
+    cdef int fit(self, Py_ssize_t width) except -1
+
+
+cdef class AdaptiveStep(Step):
+    cdef public double[::1] energy
+    cdef public double steps, heaviest
+
+    cpdef double rate(self) noexcept
+
+    @cython.locals(k=Py_ssize_t)
+    cdef double _aim(self, Row x, double s, double eta, double slack) except? -1
+
+    cdef double temper(self, double s) noexcept
+    cdef int fit(self, Py_ssize_t width) except -1

@@ -1,0 +1,221 @@
+"""The classifiers, as river knows them. The step itself is in step.py."""
+
+import os
+from collections.abc import Hashable, Mapping, Sequence
+from pathlib import Path
+from typing import Any, Literal, Self
+
+import numpy as np
+from river import base
+
+from streamsvm import explain, frames, many, storage
+from streamsvm.errors import StateError
+from streamsvm.learner import Learner
+from streamsvm.rows import Values
+from streamsvm.settings import Parameters
+
+
+class SVM(base.Classifier):
+    """What `OnlineSVM` and `MulticlassSVM` share."""
+
+    def __init__(
+        self,
+        C: float | None = None,
+        l2: float | None = None,
+        learning_rate: float = 1.0,
+        power: float = 0.5,
+        adaptive: bool = True,
+        average: bool | None = None,
+        labels: Sequence[Any] | None = None,
+        class_weight: Literal["balanced"] | Mapping[Any, float] | None = None,
+        max_features: int = 2**18,
+        kernel: Literal["linear", "poly", "rbf"] = "linear",
+        degree: int = 2,
+        gamma: float | None = None,
+        n_components: int = 256,
+        seed: int = 0,
+    ) -> None:
+        self.C = C
+        self.l2 = l2
+        self.learning_rate = learning_rate
+        self.power = power
+        self.adaptive = adaptive
+        self.average = average
+        self.labels = labels
+        self.class_weight = class_weight
+        self.max_features = max_features
+        self.kernel = kernel
+        self.degree = degree
+        self.gamma = gamma
+        self.n_components = n_components
+        self.seed = seed
+        given = {name: getattr(self, name) for name in Parameters.model_fields}
+        self._learner = Learner(Parameters.of(given), self._multiclass)
+
+    def learn_one(self, x: dict[Any, Any], y: Any, w: float = 1.0) -> None:
+        """Take one step on a sample of weight `w`. A refused sample changes nothing."""
+        self._learner.learn_one(x, y, w)
+
+    def predict_one(self, x: dict[Any, Any], **kwargs: Any) -> Any:
+        return self._learner.predict_one(x)
+
+    def decision_one(self, x: dict[Any, Any]) -> Any:
+        """The score w·x + b; with many classes, a dict of each one's."""
+        return self._learner.decision_one(x)
+
+    def predict_proba_one(self, x: dict[Any, Any], **kwargs: Any) -> dict[Any, float]:
+        """Calibrated probabilities, whose likeliest class is always that of `predict_one`."""
+        return self._learner.predict_proba_one(x)
+
+    def debug_one(self, x: dict[Any, Any], decimals: int = 5) -> str:
+        """A table of what each feature adds to the score."""
+        with self._learner as learner:
+            return explain.breakdown(learner, x, decimals)
+
+    def learn_many(self, X: Any, y: Any, w: Any = None) -> None:
+        """Learn the rows in order, as `learn_one` would. If one is refused, none is learned."""
+        rows = frames.rows_of(X)
+        labels = frames.column_of(y, len(rows), "y")
+        if w is None or np.isscalar(w):
+            weights = None if w is None else Values([w], np.zeros(len(rows)))
+        else:
+            weights = frames.column_of(w, len(rows), "w")
+        with self._learner as learner:
+            many.learn(learner, rows, labels, weights)
+
+    def predict_many(self, X: Any) -> Any:
+        _, guesses, classes = self._score_many(X, calibrated=False)
+        alike = len(set(map(type, classes))) == 1 and not isinstance(classes[0], tuple)
+        choices = np.array(classes) if alike else np.fromiter([*classes, None], object)
+        return frames.series_like(X, choices[guesses])
+
+    def decision_many(self, X: Any) -> Any:
+        scores, _, classes = self._score_many(X, calibrated=False)
+        if self._multiclass:
+            return frames.frame_like(X, scores, classes)
+        return frames.series_like(X, scores[:, 0])
+
+    def predict_proba_many(self, X: Any) -> Any:
+        """A column for each class, in the order of `classes`."""
+        p, _, classes = self._score_many(X, calibrated=True)
+        return frames.frame_like(X, p if self._multiclass else np.hstack([1 - p, p]), classes)
+
+    def _score_many(self, X: Any, calibrated: bool) -> tuple[Any, Any, list[Any]]:
+        rows = frames.rows_of(X)
+        with self._learner as learner:
+            return *many.score(learner, rows, calibrated), self.classes
+
+    @property
+    def classes(self) -> list[Any]:
+        """The labels, as answers spell them. Of two, the positive one is the second."""
+        return list(self._learner.labels.classes)
+
+    @property
+    def weights(self) -> dict[Any, Any]:
+        """Each feature's weight, in its own units; with many classes, such a dict for each."""
+        return self._by_class(0)  # type: ignore[no-any-return]
+
+    @property
+    def intercept(self) -> Any:
+        """b, to go with `weights`; with many classes, a dict of each one's."""
+        return self._by_class(1)
+
+    def _by_class(self, part: int) -> Any:
+        with self._learner as learner:
+            parts = [form[part] for form in explain.linear_forms(learner)]
+            return dict(zip(self.classes, parts, strict=True)) if self._multiclass else parts[0]
+
+    def heaviest(self, count: int = 10) -> list[tuple[Hashable, Any, float]]:
+        """The weights that matter most, on standardised features: (name, class or None, weight)."""
+        with self._learner as learner:
+            return explain.heaviest(learner, count)
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """Write the model to a file, which is replaced whole or not at all."""
+        state = self.__getstate__()
+        encoder = state["learner"]["encoder"]
+        for name in (*encoder["vocabulary"]["slots"], *encoder["kinds"], *self.classes):
+            storage.check_storable(name)
+        storage.write(Path(path), {"model": state})
+
+    @classmethod
+    def load(cls, path: str | os.PathLike[str]) -> Self:
+        """Read the model of a file that `save` wrote, or of a state folder."""
+        path = Path(path)
+        stored = storage.read_latest(path)[0] if path.is_dir() else storage.read(path)
+        model = cls.__new__(cls)
+        if stored["model"]["multiclass"] != model._multiclass:
+            other = "OnlineSVM" if model._multiclass else "MulticlassSVM"
+            raise StateError(f"{path} holds a model for {other}.load")
+        model.__setstate__(stored["model"])
+        return model
+
+    def __getstate__(self) -> dict[str, Any]:
+        with self._learner as learner:
+            return {
+                "multiclass": self._multiclass,
+                "parameters": learner.parameters.part(Parameters),
+                "learner": storage.snapshot(learner),
+            }
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        parameters = state["parameters"] | {"labels": storage.frozen(state["parameters"]["labels"])}
+        SVM.__init__(self, **parameters)
+        storage.restore(self._learner, state["learner"])
+
+
+class OnlineSVM(SVM):
+    """A soft-margin SVM for two classes that takes one hinge subgradient step a sample.
+
+    Rows need no preparation: numbers of any scale, bools, strings (categories, or free text) and
+    missing values are all welcome, and features may come and go.
+
+    Parameters
+    ----------
+    C, l2
+        The penalty on ‖w‖², as the price of slack or as a fixed strength. By default, none.
+    learning_rate, power
+        The size of the steps, and how fast it decays.
+    adaptive
+        Standardise features and give each its own rate. Off, the step is the textbook's.
+    average
+        Answer with the help of averaged weights. By default, when `adaptive`.
+    labels
+        `(negative, positive)`, unless the labels are bools, 0/1 or ±1.
+    class_weight
+        A weight for each label, or `"balanced"` to weigh the classes by their running counts.
+    max_features
+        How many names get a weight of their own. Later ones share a table, by hash.
+    kernel
+        `"poly"` takes products of up to `degree` features. `"rbf"` takes `n_components` random
+        Fourier features, drawn from `seed`, of a Gaussian kernel whose inverse width is `gamma`.
+
+    Examples
+    --------
+    >>> model = OnlineSVM(labels=("ham", "spam"))
+    >>> model.learn_one({"text": "Win a free prize", "links": 3}, "spam")
+    >>> model.learn_one({"text": "Lunch at noon?", "links": 0}, "ham")
+    >>> model.predict_one({"text": "free prize inside", "links": 4})
+    'spam'
+    """
+
+
+class MulticlassSVM(SVM):
+    """An SVM for any number of classes, which may appear at any time.
+
+    Each sample takes one hinge step: its class against the top rival. The parameters are those of
+    `OnlineSVM`; `labels`, if given, lists all the classes that are allowed.
+
+    Examples
+    --------
+    >>> model = MulticlassSVM()
+    >>> for _ in range(3):
+    ...     for sound, animal in [("woof", "dog"), ("meow", "cat"), ("moo", "cow")]:
+    ...         model.learn_one({"sound": sound}, animal)
+    >>> model.predict_one({"sound": "meow"})
+    'cat'
+    """
+
+    @property
+    def _multiclass(self) -> bool:
+        return True
