@@ -1,9 +1,17 @@
 """Figures, names and tables as people read them."""
 
+from __future__ import annotations
+
 from collections.abc import Sequence
 from itertools import zip_longest
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from streamsvm.run import Run
 
 ERASE_LINE = "\r\x1b[K"
+
+_ALWAYS_SHOWN = {"label", "learning_rate", "power", "adaptive", "kernel", "window"}
 
 
 def figure(value: float | None) -> str:
@@ -29,3 +37,29 @@ def table(rows: Sequence[Sequence[str]], left: int = 1) -> str:
         ).rstrip()
         for row in rows
     )
+
+
+def setup(run: Run) -> list[tuple[str, str]]:
+    """The main settings and those that differ from their defaults, then the fields by kind."""
+    fields = type(run.settings).model_fields
+    settings = [
+        f"{name}={plain(value)}"
+        for name, value in run.settings
+        if name in _ALWAYS_SHOWN or value != fields[name].default
+    ]
+    by_kind: dict[str, list[object]] = {}
+    for name, kind in run.kinds.items():
+        by_kind.setdefault(kind, []).append(name)
+    kinds = [(f"{kind} ({len(names):,})", some(names)) for kind, names in sorted(by_kind.items())]
+    return [("settings", " ".join(settings)), *kinds]
+
+
+def some(names: Sequence[object], most: int = 12) -> str:
+    """The first few of a user's names."""
+    shown = ", ".join(plain(name, 40) for name in names[:most])
+    return shown if len(names) <= most else f"{shown} and {len(names) - most:,} more"
+
+
+def weight_name(feature: object, label: object | None) -> str:
+    """With many classes a weight belongs to a feature and to a class."""
+    return plain(feature, 36) + ("" if label is None else f" → {plain(label, 14)}")

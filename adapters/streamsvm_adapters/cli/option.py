@@ -11,6 +11,7 @@ from typing import Annotated, Any, Literal, Union, get_args, get_origin
 from pydantic import SecretStr
 
 from streamsvm.errors import SettingsError
+from streamsvm.labels import canonical
 from streamsvm.settings import Settings
 
 _POSITIONAL = {"files": "FILE...", "folder": "DIR"}
@@ -117,8 +118,6 @@ def _alternatives(annotation: Any) -> Iterator[Any]:
 
 
 def _labels(value: Any) -> Any:
-    from streamsvm.labels import canonical
-
     if isinstance(value, list):
         return [_labels(item) for item in value]
     if isinstance(value, dict):

@@ -34,6 +34,8 @@ class AppendedFile:
         self._file: BinaryIO | None = None
         self._length: int | None = None
         self._uncut = False
+        self.superseded: Position = None
+        """The position in another file, while nothing has been written to this one."""
 
     def open(self, position: Position) -> None:
         if self.path == STDOUT:
@@ -48,7 +50,7 @@ class AppendedFile:
         assert self._file
         if self._uncut:
             self._file.truncate(self._length)
-            self._uncut = False
+            self._uncut, self.superseded = False, None
         self._file.write(data)
         self._file.flush()  # for those who follow the file
         if self._length is not None:
@@ -56,8 +58,8 @@ class AppendedFile:
 
     def flush(self) -> Position:
         assert self._file
-        if self._length is None:
-            return None
+        if self._length is None or self.superseded:
+            return self.superseded
         os.fsync(self._file.fileno())
         tail = self._tail(self._length)
         return {"path": str(self.path.resolve()), "length": self._length, "tail": tail}
@@ -75,6 +77,7 @@ class AppendedFile:
         if position["path"] == str(self.path.resolve()):
             log.warning("%s has changed since the checkpoint; adding to its end", self.path)
             return size
+        self.superseded = position
         return 0
 
     def _tail(self, length: int) -> int | None:
@@ -100,7 +103,9 @@ class FileSink(Sink):
         self.file.open(position)
 
     def write(self, results: Results) -> None:
-        self.file.write(self.lines(results))
+        # Repeating an earlier command reads nothing new, and must not empty its output.
+        if len(results.batch) or not self.file.superseded:
+            self.file.write(self.lines(results))
 
     def flush(self) -> Position:
         return self.file.flush()

@@ -1,0 +1,61 @@
+"""`streamsvm inspect`."""
+
+import json
+from pathlib import Path
+from typing import Any
+
+from pydantic import Field
+
+from streamsvm.run import Run
+from streamsvm.state import StateFolder
+from streamsvm_adapters.cli.destinations import Reporting, check_outputs
+from streamsvm_adapters.cli.output import Printing, print_summary
+from streamsvm_adapters.report import write_report
+from streamsvm_adapters.wording import plain, setup, table, weight_name
+
+_SOURCES = ("files", "kafka", "spark")
+_WEIGHTS = 10
+
+
+class Options(Printing, Reporting):
+    """Show what a state folder holds. The folder may be in use."""
+
+    folder: Path = Field(description="a state folder")
+
+
+def main(options: Options) -> int:
+    check_outputs({"--report": options.report}, state=options.folder)
+    run = StateFolder(options.folder).load()
+    if options.as_json:
+        print(json.dumps(_contents(run), separators=(",", ":")))
+    else:
+        _print(run)
+    if options.report:
+        write_report(run, options.report, [options.folder.resolve().name])
+    return 0
+
+
+def _position(run: Run) -> dict[str, Any]:
+    return {name: at for name, at in run.positions.items() if name in _SOURCES}
+
+
+def _contents(run: Run) -> dict[str, Any]:
+    return run.summary().model_dump() | {
+        "weights": run.model.weights,
+        "intercept": run.model.intercept,
+        "kinds": run.kinds,
+        "settings": run.settings.model_dump(),
+        "position": _position(run),
+    }
+
+
+def _print(run: Run) -> None:
+    positions = [(name, plain(json.dumps(at), 200)) for name, at in _position(run).items()]
+    print(table([*setup(run), *positions], left=2), end="\n\n")
+    print_summary(run.summary(), as_json=False)
+    weights = [
+        (weight_name(name, of), f"{weight:+.4f}")
+        for name, of, weight in run.model.heaviest(_WEIGHTS)
+    ]
+    if weights:
+        print("", table([("heaviest weights", "standardised"), *weights]), sep="\n")
