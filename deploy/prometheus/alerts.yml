@@ -44,7 +44,7 @@ groups:
         expr: >
           sum without (reason) (rate(streamsvm_rejected_total[10m]))
           > 0.01 * rate(streamsvm_records_total[10m])
-        for: 10m
+        for: 15m
         labels:
           severity: warning
         annotations:

@@ -1,7 +1,10 @@
 """`POST /predict`: the answer to one record, or to each of a list."""
 
+from codecs import BOM_UTF8
 from http import HTTPStatus
 from typing import Any
+
+from pydantic_core import from_json
 
 from streamsvm.errors import RecordError
 from streamsvm.records import parse_json
@@ -14,6 +17,7 @@ MAX_RECORDS = 10_000
 
 def predict(run: Run, body: bytes) -> Response:
     """A list gets a list in the same order, with an error in the place of each refused record."""
+    body = body.removeprefix(BOM_UTF8)
     many = body.lstrip().startswith(b"[")
     try:
         records = _parse_list(body) if many else [parse_json(body)]
@@ -28,7 +32,10 @@ def predict(run: Run, body: bytes) -> Response:
 
 
 def _parse_list(body: bytes) -> list[dict[str, Any]]:
-    records: list[Any] = parse_json(b'{"records":%b}' % body)["records"]
+    try:
+        records: list[Any] = from_json(body, cache_strings="keys")
+    except ValueError as error:
+        raise RecordError(f"not JSON in UTF-8: {error}", "unreadable") from None
     if len(records) > MAX_RECORDS:
         raise RecordError(f"the list is over the limit of {MAX_RECORDS:,} records", "too_large")
     for index, record in enumerate(records):

@@ -1,0 +1,27 @@
+import pytest
+
+from streamsvm_adapters.http import Monitor, Status
+from tests.ops.serving import Client, trained
+
+
+@pytest.fixture
+def status():
+    return Status("learning", {("payments", 0): 7, ("payments", 1): 0}, 12.5, 3.0)
+
+
+@pytest.fixture
+def run():
+    return trained()
+
+
+@pytest.fixture
+def monitor(run, status):
+    with Monitor("127.0.0.1:0", lambda: status) as listening:
+        listening.open(None, run)
+        yield listening
+
+
+@pytest.fixture
+def client(monitor):
+    with Client(monitor.address) as connected:
+        yield connected
