@@ -25,7 +25,7 @@ if not cython.compiled:
 LARGEST = kinds.LARGEST
 MAX_PRODUCTS = 2_000_000
 NAMED_PRODUCTS = 20_000
-GAMMA = 2.0  # the default, over the rows' mean squared length
+GAMMA = 1.0  # the default, over the rows' mean squared length
 AMPLITUDE = 0.5
 MEMORY = 10_000.0
 POOL = 2**16

@@ -1,11 +1,12 @@
 cimport cython
+from libc.math cimport pow
 
 
 @cython.final
 cdef class Labels:
     cdef readonly bint many
     cdef readonly bint declared
-    cdef bint balanced
+    cdef double balance
     cdef readonly dict codes
     cdef dict class_weight, spellings
     cdef public list classes

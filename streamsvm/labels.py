@@ -3,6 +3,7 @@
 from enum import StrEnum
 from typing import Any
 
+import cython
 import numpy as np
 
 from streamsvm.errors import RecordError, SettingsError, quote
@@ -11,8 +12,13 @@ from streamsvm.row import grown
 from streamsvm.settings import Parameters
 from streamsvm.storage import frozen
 
+if not cython.compiled:
+    from math import pow
+
 MAX_CLASSES = 1000
 MAX_SPELLINGS = 10_000
+# Fully balanced, a fast learner calls most of a stretch positive as soon as positives grow commoner.
+ADAPTIVE_BALANCE = 0.75
 
 
 class _Word(StrEnum):
@@ -60,7 +66,9 @@ class Labels:
         """Whether the spelling is fixed. The first negative label fixes it."""
         self.counts = np.zeros(max(len(self.classes), 1))
         self.total = 0.0
-        self.balanced = parameters.class_weight == "balanced"
+        self.balance = 0.0
+        if parameters.class_weight == "balanced":
+            self.balance = ADAPTIVE_BALANCE if parameters.adaptive else 1.0
         self.class_weight = (
             parameters.class_weight if isinstance(parameters.class_weight, dict) else {}
         )
@@ -155,6 +163,6 @@ class Labels:
         self.total += 1
 
     def weigh(self, index: int) -> float:
-        if self.balanced:
-            return self.total / (len(self.classes) * float(self.counts[index]))
+        if self.balance:
+            return pow(self.total / (len(self.classes) * float(self.counts[index])), self.balance)
         return float(self.weights[index])

@@ -59,7 +59,7 @@ class Learner:
         )
         self.weights: list[Weights] = []
         self.step = AdaptiveStep(parameters) if adaptive else Step(parameters)
-        self.blend = Blend(self.averaged, adaptive)
+        self.blend = Blend(self.averaged, adaptive, many)
         self.calibration = Calibration(many)
         self.hashed_values = 0
         self.standardised = self.expanded = self.encoder.row if self.scaler is None else Row()
@@ -95,14 +95,13 @@ class Learner:
     def _evaluate(self) -> None:
         if self.kernel is not None:
             self.expanded = self.kernel.expand(self.standardised)
-        share = self.blend.share()
-        self.latest.size = self.mean.size = self.answer.size = len(self.weights)
+        self.latest.size = self.mean.size = len(self.weights)
         for k in range(len(self.weights)):
             w = self.weights[k]
             w.evaluate(self.expanded)
             self.latest.values[k] = w.score
             self.mean.values[k] = w.mean_score
-            self.answer.values[k] = (1 - share) * w.score + share * w.mean_score
+        self.answer.mix(self.latest, self.mean, self.blend.share())
         self.probability = -1.0
 
     def calibrate(self) -> float:
@@ -138,7 +137,7 @@ class Learner:
 
         self.step.take(self.weights, self.expanded, self.latest, truth, s)
         if self.averaged:
-            share = self.blend.update(self.latest.margin(truth), self.mean.margin(truth), s)
+            share = self.blend.update(self.latest, self.mean, truth, s)
             for w in self.weights:
                 w.average(share)
 

@@ -3,7 +3,7 @@ from libc.math cimport INFINITY, copysign, fabs
 
 from streamsvm.row cimport Row
 
-cdef double CLIP, WINSOR, CENTRED_SIZE, FIRST_SIZE, BLOCK, MEMORY, FAR
+cdef double CLIP, CENTRED_SIZE, FIRST_SIZE, BLOCK, MEMORY, MISFIT, NEGLIGIBLE
 
 cdef struct Feature:
     double centre, gain, seen, total, total_size, low, high, count, centred, since
@@ -27,5 +27,5 @@ cdef class Scaler:
     @cython.locals(k=Py_ssize_t)
     cdef bint observe(self, Row x, Row z) noexcept
 
-    cdef void _open_block(self, Feature* f) noexcept
+    @cython.locals(switch=bint)
     cdef void _refresh(self, Feature* f) noexcept

@@ -14,13 +14,13 @@ if not cython.compiled:
 
     from streamsvm.row import Row
 
-CLIP = 2.0  # bound on a standardised value
-WINSOR = 4.0  # the wider bound on what enters the statistics
+CLIP = 2.0  # bound on a standardised value: 3.2 standard deviations of a normal feature
 CENTRED_SIZE = 0.5  # mean |z| of a centred feature; that of any other, where not 0, is 1
-FIRST_SIZE = 0.5  # |z| in the step that first meets a feature
+FIRST_SIZE = 0.4  # |z| in the step that first meets a feature
 BLOCK = 32.0  # values between two refreshes of a feature's scaling
-MEMORY = 1000.0  # values that its scaling is taken from
-FAR = 1000.0  # a scale that is wrong by this factor starts again
+MEMORY = 4000.0  # values that its scaling is taken from
+MISFIT = 32.0  # a block this many times too large or too small does not fit the scale
+NEGLIGIBLE = 0.001  # one that spans less than this, in z, restarts the scale
 
 FIELDS = (
     *("centre", "gain"),  # z = (x − centre)·gain
@@ -79,50 +79,50 @@ class Scaler:
         """Add a row to the statistics. Returns whether it gave `z` a feature's first value."""
         introduced = False
         for k in range(x.size):
-            value = x.values[k]
+            value, scaled = x.values[k], z.values[k]
             if value == 0:
                 continue
             f = self._at(x.slots[k])
             if f.count == 0:
                 f.count, f.gain = 1, _inverse(fabs(value))
+                f.low = f.high = value
                 z.values[k] = copysign(FIRST_SIZE, value)
                 introduced = True
-                self._open_block(f)
                 continue
-            deviation = _clip((value - f.centre) * f.gain, WINSOR)
             f.seen += 1
-            f.total += deviation
-            f.total_size += fabs(deviation)
+            f.total += scaled
+            f.total_size += fabs(scaled)
             f.low, f.high = min(f.low, value), max(f.high, value)
             if f.seen >= min(f.count, BLOCK):
                 self._refresh(f)
-                self._open_block(f)
+                f.seen = f.total = f.total_size = 0
+                f.low, f.high, f.since = INFINITY, -INFINITY, self.rows
         self.rows += 1
         return introduced
-
-    def _open_block(self, f: Any) -> None:
-        f.seen = f.total = f.total_size = 0
-        f.low, f.high, f.since = INFINITY, -INFINITY, self.rows
 
     def _refresh(self, f: Any) -> None:
         """Move the scaling towards the block's, or restart from the block if it is far off."""
         half_range = (f.high - f.low) / 2
-        is_dense = half_range > 0 and f.seen >= max(8.0, 0.9 * (self.rows - f.since))
-        newly_centred = is_dense and not f.centred
-        if newly_centred:
-            f.centred = True
+        presence = f.seen / max(self.rows - f.since, 1.0)
+        if f.centred:
+            switch = presence < 0.5
+        else:
+            switch = presence >= 0.9 and half_range > 0 and (f.seen >= 8 or self.rows < 16)
+        if switch:
+            f.centred = 1 - f.centred
         reach = half_range if f.centred else max(f.high, -f.low)
         if reach == 0:  # a constant stretch says nothing about spread
             return
         farthest = max(f.high - f.centre, f.centre - f.low) * f.gain
-        too_narrow = farthest > FAR and f.total_size > 0.75 * WINSOR * f.seen
-        if newly_centred or too_narrow or reach * f.gain < 1 / FAR:
-            f.count = min(f.seen, 4.0)
+        saturated = f.total_size > 0.75 * CLIP * f.seen
+        if switch or reach * f.gain < NEGLIGIBLE or (saturated and farthest > MISFIT):
+            f.count, f.gain = 2, _inverse(reach)
             f.centre = f.low + half_range if f.centred else 0.0
-            f.gain = _inverse(reach)
             return
+        if saturated or f.total_size * MISFIT < f.seen:
+            f.count /= 2  # forget faster while the scale does not fit
         f.count = min(f.count + f.seen, MEMORY)
         if f.centred:
-            f.centre += f.total / f.count / f.gain
+            f.centre += f.total / (f.count * f.gain)
         excess = f.total_size / (CENTRED_SIZE if f.centred else 1.0) - f.seen
         f.gain = _inverse((1 + excess / f.count) / f.gain)

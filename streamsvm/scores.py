@@ -23,6 +23,12 @@ class Scores:
         for k in range(self.size):
             self.values[k] = values[k]
 
+    def mix(self, start: "Scores", end: "Scores", share: float) -> None:
+        """Become the scores at `share` of the way from `start` to `end`."""
+        self.size = start.size
+        for k in range(self.size):
+            self.values[k] = (1 - share) * start.values[k] + share * end.values[k]
+
     def top(self, apart_from: int) -> int:
         """The class with the highest score, the first among equals; -1 if there is none."""
         best = -1

@@ -5,7 +5,7 @@ from streamsvm.row cimport Row
 from streamsvm.scores cimport Scores
 from streamsvm.weights cimport Weights
 
-cdef double BOOST, BIAS_SIZE, LEAST_ENERGY, MEMORY
+cdef double BOOST, POLY_BOOST, BIAS_SIZE, LEAST_ENERGY, MEMORY
 
 
 cdef class Step:
@@ -25,6 +25,7 @@ cdef class Step:
 
 
 cdef class AdaptiveStep(Step):
+    cdef double boost
     cdef public double[::1] energy
     cdef public double steps, heaviest
 

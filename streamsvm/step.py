@@ -16,8 +16,9 @@ if not cython.compiled:
     from streamsvm.scores import Scores
     from streamsvm.weights import Weights
 
-BOOST = 4.0  # a step that stops at the margin can afford a high rate
-BIAS_SIZE = 3.0  # b moves as would the weight of a constant feature of this size
+BOOST = 8.0  # a step that stops at the margin can afford a high rate...
+POLY_BOOST = 2.0  # ...but less so on products, whose tails are heavy
+BIAS_SIZE = 2.0  # b moves as would the weight of a constant feature of this size
 LEAST_ENERGY = 0.25
 MEMORY = 1000.0  # steps that a feature's rate remembers, so that it levels off above 0
 
@@ -96,6 +97,7 @@ class AdaptiveStep(Step):
 
     def __init__(self, parameters: Parameters) -> None:
         Step.__init__(self, parameters)
+        self.boost = POLY_BOOST if parameters.kernel == "poly" else BOOST
         self.energy = np.zeros(1)
         self.steps = 0.0
         self.heaviest = 0.0
@@ -120,7 +122,7 @@ class AdaptiveStep(Step):
                 direction.size += 1
                 gain += move * value
                 square += value * value
-        return s * min(BOOST * self.learning_rate / sqrt(square), slack / gain)
+        return s * min(self.boost * self.learning_rate / sqrt(square), slack / gain)
 
     def temper(self, s: float) -> float:
         """Steps already go as far as the margin, so a heavy sample makes the others lighter."""
