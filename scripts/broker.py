@@ -57,6 +57,7 @@ PROPERTIES = {
     "transaction.state.log.min.isr": 1,
     "transaction.state.log.num.partitions": 1,
     "group.initial.rebalance.delay.ms": 0,
+    "log.retention.ms": -1,  # or a published recording, with its old timestamps, would soon vanish
     "log.cleaner.dedupe.buffer.size": 2**22,
     "log.index.size.max.bytes": 2**20,
     # After a kill, the broker cannot register again until its old session has run out.
@@ -107,6 +108,9 @@ class Broker:
         settings = PROPERTIES | {
             "log.dirs": (self.folder / "data").as_posix(),
             "listeners": ",".join(f"{name}://127.0.0.1:{at}" for name, at in ports.items()),
+            "listener.security.protocol.map": ",".join(
+                f"{name}:{'PLAINTEXT' if name == 'CONTROLLER' else name}" for name in ports
+            ),
             "controller.quorum.voters": f"1@127.0.0.1:{ports['CONTROLLER']}",
             **(properties or {}),
         }
