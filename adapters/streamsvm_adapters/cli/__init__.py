@@ -18,6 +18,9 @@ COMMANDS = {
     "replay": "learn from files, predicting each record first",
     "predict": "predict the records of files with a stored model",
     "inspect": "show what a state folder holds",
+    "consume": "learn from Kafka topics, as a daemon",
+    "publish": "send the records of files to a Kafka topic",
+    "record": "save Kafka topics to a file",
 }
 
 FAILED, MISUSED, INTERRUPTED, PIPE_CLOSED = 1, 2, 130, 141

@@ -1,0 +1,48 @@
+"""`streamsvm publish`: from files to a topic."""
+
+import logging
+import threading
+import time
+from contextlib import closing, suppress
+
+from pydantic import Field
+
+from streamsvm.errors import StreamsvmError
+from streamsvm.settings import Rules
+from streamsvm_adapters import files
+from streamsvm_adapters.kafka.options import Connection, Topic
+from streamsvm_adapters.kafka.outbox import Outbox
+
+log = logging.getLogger(__name__)
+
+
+class Options(Connection, files.FileOptions, Rules):
+    """Send each record of some files to a Kafka topic, as JSON.
+
+    A recording keeps its keys and timestamps.
+    """
+
+    topic: Topic = Field(description="the topic to write")
+    rate: float | None = Field(None, gt=0, description="records a second (default: no limit)")
+
+
+def main(options: Options) -> int:
+    stop = threading.Event()
+    with closing(Outbox(options, options.topic, stop)) as outbox:
+        outbox.open()
+        began = time.monotonic()
+        try:
+            for count, (key, value, timestamp) in enumerate(files.messages(options, options)):
+                if options.rate:
+                    time.sleep(max(0, began + count / options.rate - time.monotonic()))
+                # The client will not send a message that has neither key nor value.
+                outbox.send(b"" if key is None and value is None else key, value, timestamp)
+            outbox.flush()
+        except BaseException:
+            stop.set()  # so that it waits only briefly for those on their way
+            with suppress(StreamsvmError):
+                outbox.flush()
+            raise
+        finally:
+            log.info("published %s records to %s", f"{outbox.delivered:,}", options.topic)
+    return 0

@@ -1,0 +1,1 @@
+"""Kafka as a source of records and a sink of results, on kafka-python."""

@@ -1,0 +1,87 @@
+"""Interleave partitions by time, so that a backlog is learned in the order that it came in."""
+
+import math
+from collections import deque
+from collections.abc import Callable, Collection, Sequence
+
+import numpy as np
+
+from streamsvm_adapters.kafka.fetched import Fetched
+from streamsvm_adapters.kafka.message import Message
+
+Clock = Callable[[list[Message]], Sequence[float]]
+"""The time of each message."""
+
+
+def timestamps(messages: list[Message]) -> list[float]:
+    return [message.timestamp for message in messages]
+
+
+class Lane:
+    """What one partition has fetched and not yet handed out."""
+
+    def __init__(self, offset: int, limit: float = math.inf) -> None:
+        self.offset = offset
+        """All before it is handed out."""
+        self.limit = limit
+        """Nothing from this offset on is wanted."""
+        self.end = offset
+        """How far the broker was last seen to have committed records."""
+        self.fetched: deque[Fetched] = deque()
+        self.messages: list[Message] = []
+        self.times = np.empty(0)
+        self._unpacked = offset
+
+    @property
+    def behind(self) -> bool:
+        """Whether more is known to follow `messages`."""
+        return self._unpacked < (self.limit if self.fetched else min(self.end, self.limit))
+
+    @property
+    def hungry(self) -> bool:
+        """Whether to fetch more. One response may wait behind the one that is being unpacked."""
+        return len(self.fetched) < 2 and self._unpacked < self.limit
+
+    def refill(self, count: int, clock: Clock) -> None:
+        """If out of messages, unpack about `count`."""
+        while not self.messages and self.fetched and self.behind:
+            self.messages = self.fetched[0].take(count, self.limit)
+            # A message cannot overtake the one before it, whatever its time.
+            self.times = np.maximum.accumulate(np.array(clock(self.messages), float))
+            self._unpacked = self.fetched[0].offset
+            if not self.fetched[0].batches:
+                self.fetched.popleft()
+            self._advance()
+
+    def hand_out(self, count: int) -> list[Message]:
+        messages = self.messages[:count]
+        del self.messages[:count]
+        self.times = self.times[count:]
+        self._advance()
+        return messages
+
+    def _advance(self) -> None:
+        self.offset = self.messages[0].offset if self.messages else self._unpacked
+
+
+def interleave(lanes: Collection[Lane], most: int) -> list[Message]:
+    """The messages that nothing yet to be fetched can precede, and at most `most` from a lane."""
+    horizon = math.inf
+    for lane in lanes:
+        if lane.messages and (lane.behind or len(lane.messages) > most):
+            horizon = min(horizon, lane.times[:most][-1])
+        elif lane.behind:
+            return []
+    messages: list[Message] = []
+    runs = []
+    for lane in lanes:
+        if lane.messages and lane.times[0] <= horizon:
+            count = int(lane.times[:most].searchsorted(horizon, "right"))
+            runs.append(lane.times[:count])
+            messages += lane.hand_out(count)
+    if len(runs) < 2:
+        return messages
+    # Partitions take turns among messages of one time.
+    turns = [np.arange(len(times)) - times.searchsorted(times) for times in runs]
+    order = np.lexsort((np.concatenate(turns), np.concatenate(runs)))
+    return [messages[index] for index in order.tolist()]

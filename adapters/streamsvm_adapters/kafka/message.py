@@ -1,0 +1,38 @@
+"""A Kafka message, and a batch of them for the run loop."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+import msgspec
+
+from streamsvm.protocols import Batch
+from streamsvm.records import parse_messages
+
+
+class Message(msgspec.Struct, gc=False):
+    topic: str
+    partition: int
+    offset: int
+    timestamp: int
+    """Milliseconds since 1970."""
+    key: bytes | None
+    value: bytes | None
+
+
+@dataclass
+class Messages(Batch):
+    """Each row is the JSON value of a message."""
+
+    messages: list[Message] = field(default_factory=list)
+
+    @classmethod
+    def of(cls, messages: list[Message]) -> "Messages":
+        records, errors = parse_messages([message.value for message in messages])
+        return cls(records, errors, [message.timestamp / 1000 for message in messages], messages)
+
+    def place(self, index: int) -> dict[str, Any]:
+        message = self.messages[index]
+        return {"topic": message.topic, "partition": message.partition, "offset": message.offset}
+
+    def raw(self, index: int) -> bytes | None:
+        return self.messages[index].value

@@ -1,0 +1,91 @@
+"""Send messages, with a bound on those in flight, and know when each is safe."""
+
+import threading
+import time
+from collections import deque
+from contextlib import suppress
+from typing import Any
+
+from kafka import KafkaProducer
+from kafka.errors import KafkaError
+
+from streamsvm_adapters.kafka.clients import connect
+from streamsvm_adapters.kafka.errors import Outage, explain, explained
+from streamsvm_adapters.kafka.options import Connection
+
+_MOST_BYTES = 16 * 2**20
+_BOOKKEEPING_BYTES = 1000  # what the client holds for each message, roughly
+_GRACE = 5.0
+
+
+class Outbox:
+    """A producer for one topic. Once `stop` is set, it waits only a few seconds for a broker."""
+
+    def __init__(self, connection: Connection, topic: str, stop: threading.Event) -> None:
+        self.topic = topic
+        self.delivered = 0
+        self._connection = connection
+        self._stop = stop
+        self._doing = f"write to topic {topic}"
+        self._producer: Any = None
+
+    def open(self) -> None:
+        self._unanswered: deque[tuple[Any, int]] = deque()
+        self._bytes = 0
+        self._producer = connect(
+            KafkaProducer,
+            self._connection,
+            acks="all",
+            linger_ms=2,
+            batch_size=2**17,
+            max_request_size=2**23,
+            max_block_ms=10_000,
+            delivery_timeout_ms=60_000,
+        )
+        with explained(f"find or create topic {self.topic}"):
+            self._producer.partitions_for(self.topic)
+
+    def send(self, key: bytes | None, value: bytes | None, timestamp: int | None = None) -> None:
+        try:
+            future = self._producer.send(self.topic, value, key, timestamp_ms=timestamp)
+        except KafkaError as error:
+            raise explain(self._doing, error) from None
+        size = _BOOKKEEPING_BYTES + len(key or b"") + len(value or b"")
+        self._unanswered.append((future, size))
+        self._bytes += size
+        while self._unanswered and (self._bytes > _MOST_BYTES or self._unanswered[0][0].is_done):
+            self._settle_oldest()
+
+    def flush(self) -> None:
+        """Return once the broker has every message. The client's own flush hides failures."""
+        with suppress(KafkaError):
+            self._producer.flush(0)  # only to cut the lingering short
+        while self._unanswered:
+            self._settle_oldest()
+
+    def close(self) -> None:
+        """Drop what is not yet sent."""
+        if self._producer:
+            with suppress(KafkaError):
+                self._producer.close(0)
+            self._producer = None
+
+    def _settle_oldest(self) -> None:
+        future, size = self._unanswered.popleft()
+        self._bytes -= size
+        if not future.is_done:
+            self._await(future)
+        if future.exception:
+            raise explain(self._doing, future.exception)
+        self.delivered += 1
+
+    def _await(self, future: Any) -> None:
+        # The client's own deadline does not run while it is asking for a producer id.
+        deadline = time.monotonic() + self._producer.config["delivery_timeout_ms"] / 1000 + _GRACE
+        while not future.is_done:
+            if self._stop.is_set():
+                deadline = min(deadline, time.monotonic() + _GRACE)
+            if time.monotonic() > deadline:
+                raise Outage(f"cannot {self._doing}: the broker does not answer")
+            with suppress(KafkaError):
+                future.get(0.2)

@@ -1,0 +1,64 @@
+"""Tell a daemon that is learning from one that is idle, stalled or cut off."""
+
+import math
+import time
+from collections import deque
+
+from streamsvm.protocols import Position, Sink
+from streamsvm.results import Results
+from streamsvm.run import Run
+from streamsvm.state import StateFolder
+from streamsvm_adapters.http.status import Health, Status
+from streamsvm_adapters.kafka.reader import Reader
+
+_RECENT = 5.0
+_STALLED = 120.0  # longer than a send may wait for its answer
+
+
+class Pulse(Sink):
+    """Follows the run loop. `status` may be called from any thread."""
+
+    name = "pulse"
+
+    def __init__(self, reader: Reader, folder: StateFolder) -> None:
+        self._reader = reader
+        self._folder = folder
+        self._last_record = -math.inf
+        self._last_progress = math.inf
+        self._rate = 0.0
+
+    def open(self, position: Position, run: Run) -> None:
+        self._last_progress = time.monotonic()
+        self._records = 0
+        self._marks = deque([(self._last_progress, 0)])
+
+    def write(self, results: Results) -> None:
+        now = time.monotonic()
+        if count := len(results.batch):
+            self._records += count
+            self._last_record = now
+        if count or not self._reader.connected or not any(self._reader.lag().values()):
+            self._last_progress = now
+        self._marks.append((now, self._records))
+        while now - self._marks[1][0] > _RECENT:
+            self._marks.popleft()
+        then, records = self._marks[0]
+        self._rate = (self._records - records) / max(now - then, 1e-3)
+
+    def status(self) -> Status:
+        health, saved_at = self._health(), self._folder.saved_at
+        age = None if saved_at is None else max(0.0, time.time() - saved_at)
+        return Status(health, self._reader.lag(), self._rate if health == "learning" else 0.0, age)
+
+    def close(self) -> None:
+        self._last_progress = math.inf
+
+    def _health(self) -> Health:
+        now = time.monotonic()
+        if not self._reader.ever_opened:
+            return "starting"
+        if not self._reader.connected:
+            return "cut_off"
+        if now - self._last_progress > _STALLED:
+            return "stalled"
+        return "learning" if now - self._last_record < _RECENT else "idle"

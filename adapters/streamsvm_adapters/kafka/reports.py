@@ -1,0 +1,108 @@
+"""Report on the run at intervals, busy or idle: in the log, and on the metrics topic."""
+
+import logging
+import math
+import time
+from collections.abc import Callable
+from datetime import UTC, datetime
+from typing import Any
+
+from streamsvm.protocols import Position, Sink
+from streamsvm.results import Results
+from streamsvm.run import Run
+from streamsvm.summary import Summary
+from streamsvm_adapters.http.status import Status
+from streamsvm_adapters.kafka.sinks import TopicSink
+from streamsvm_adapters.wording import figure
+
+# One bad record at the very start is no sign of a wrong setting.
+_FIRST_DIAGNOSIS, _NEXT_DIAGNOSIS = 1.0, 600.0
+
+log = logging.getLogger(__name__)
+
+
+class Reports(Sink):
+    """Also reports at the last checkpoint, which it knows by `ending()`.
+
+    `topic` is opened, flushed and closed as a sink of its own, after this one.
+    """
+
+    name = "reports"
+
+    def __init__(
+        self,
+        seconds: float,
+        status: Callable[[], Status],
+        ending: Callable[[], bool],
+        topic: TopicSink | None,
+    ) -> None:
+        self._seconds = seconds
+        self._status = status
+        self._ending = ending
+        self._topic = topic
+        self._diagnosis_due = math.inf
+
+    def open(self, position: Position, run: Run) -> None:
+        self._run = run
+        self._due = time.monotonic() + self._seconds
+
+    def write(self, results: Results) -> None:
+        now = time.monotonic()
+        for drift in results.drifts:
+            log.warning(
+                "drift: the error rose from %(error_before).3f to %(error_after).3f "
+                "at sample %(samples)d",
+                drift,
+            )
+            self._send("drift", dict(drift))
+        if self._diagnosis_due == math.inf and len(results.batch):
+            self._diagnosis_due = now + _FIRST_DIAGNOSIS
+        if now >= self._diagnosis_due:
+            self._diagnosis_due = now + _NEXT_DIAGNOSIS
+            self._diagnose()
+        if now >= self._due:
+            self._due = now + self._seconds
+            self._report()
+
+    def flush(self) -> None:
+        if self._ending():
+            self._report()
+            self._diagnose()
+
+    def _diagnose(self) -> None:
+        if diagnosis := self._run.diagnosis():
+            log.warning("%s", diagnosis)
+
+    def _report(self) -> None:
+        summary, status = self._run.summary(), self._status()
+        log.info("%s", _line(summary, status))
+        lag = {f"{topic}:{number}": count for (topic, number), count in status.lag.items()}
+        self._send("metrics", summary.model_dump(mode="json") | vars(status) | {"lag": lag})
+
+    def _send(self, event: str, fields: dict[str, Any]) -> None:
+        if self._topic:
+            self._topic.send(None, {"event": event, "time": datetime.now(UTC)} | fields)
+
+
+class MetricsTopic(TopicSink):
+    """Sends what `Reports` gives it."""
+
+    name = "metrics_topic"
+
+
+def _line(summary: Summary, status: Status) -> str:
+    figures = {
+        "learned": summary.samples,
+        "unlabelled": summary.unlabelled,
+        "rejected": summary.rejected,
+        "pending": summary.pending,
+        "lag": sum(status.lag.values()),
+        "per_second": round(status.records_per_second),
+        "accuracy": summary.rolling_accuracy,
+        "baseline": summary.rolling_baseline_accuracy,
+        "f1": summary.rolling_f1,
+        "hinge": summary.rolling_hinge_loss,
+        "zero_one": summary.rolling_zero_one_loss,
+    }
+    pairs = (f"{name}={figure(value).replace(',', '')}" for name, value in figures.items())
+    return " ".join([datetime.now(UTC).strftime("%Y-%m-%dT%H:%M:%SZ"), status.health, *pairs])

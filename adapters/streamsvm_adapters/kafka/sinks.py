@@ -1,0 +1,107 @@
+"""Where the daemon's results go: topics, and a recording of what it consumed."""
+
+import logging
+from collections.abc import Iterable
+from typing import Any, cast
+
+import msgspec
+
+from streamsvm.protocols import Position, Sink
+from streamsvm.results import Results
+from streamsvm.run import Run
+from streamsvm_adapters.files import recording
+from streamsvm_adapters.kafka.message import Message, Messages
+from streamsvm_adapters.kafka.outbox import Outbox
+from streamsvm_adapters.sinks.appending import FileSink
+from streamsvm_adapters.sinks.rejects import dead_letter
+
+# Brokers take 1 MB by default, and no record may be able to stop the daemon by its size.
+_MOST_BYTES = 2**19
+_MOST_KEY_BYTES = 2**14
+_CUT_TO = 2**14
+
+log = logging.getLogger(__name__)
+
+
+class TopicSink(Sink):
+    """A sink that sends JSON messages. Those since the last checkpoint repeat after a crash."""
+
+    def __init__(self, outbox: Outbox) -> None:
+        self._outbox = outbox
+
+    def open(self, position: Position, run: Run) -> None:
+        self._outbox.open()
+
+    def send(self, key: bytes | None, fields: dict[str, Any]) -> None:
+        value = msgspec.json.encode(fields)
+        if len(value) > _MOST_BYTES:
+            cut = {name: text[:_CUT_TO] for name, text in fields.items() if isinstance(text, str)}
+            value = msgspec.json.encode(fields | cut | {"truncated": True})
+        self._outbox.send(key and key[:_MOST_KEY_BYTES], value)
+
+    def flush(self) -> None:
+        self._outbox.flush()
+
+    def close(self) -> None:
+        self._outbox.close()
+
+
+class Predictions(TopicSink):
+    """The answer for every scored record, under the record's key."""
+
+    name = "predictions_topic"
+
+    def write(self, results: Results) -> None:
+        messages = _messages(results)
+        for index, prediction in results.predictions():
+            key = messages[index].key
+            fields = {**prediction, **results.batch.place(index), "key": _text(key)}
+            if results.ids is not None:
+                fields["id"] = results.ids[index]
+            self.send(key, fields)
+
+
+class DeadLetters(TopicSink):
+    """Every rejected record, with its place and reason, under its key."""
+
+    name = "dead_letter_topic"
+
+    def write(self, results: Results) -> None:
+        for index, error in results.errors.items():
+            self.send(_messages(results)[index].key, dead_letter(results.batch, index, error))
+
+
+class Recording(FileSink):
+    """Every consumed message, once and in the order of learning."""
+
+    name = "recording"
+
+    def open(self, position: Position, run: Run) -> None:
+        super().open(position, run)
+        self._run = run
+        if missed := run.summary().records - (position["records"] if position else 0):
+            log.warning(
+                "%s will lack %s earlier records, so its replay will not give this model",
+                self.file.path,
+                f"{missed:,}",
+            )
+
+    def lines(self, results: Results) -> bytes:
+        return recorded(_messages(results))
+
+    def flush(self) -> Position:
+        position = super().flush()
+        return position and position | {"records": self._run.summary().records}
+
+
+def recorded(messages: Iterable[Message]) -> bytes:
+    """The messages in the form that `replay` and `publish` read."""
+    return b"".join(recording.line(*msgspec.structs.astuple(message)) for message in messages)
+
+
+def _messages(results: Results) -> list[Message]:
+    return cast(Messages, results.batch).messages if len(results.batch) else []
+
+
+def _text(key: bytes | None) -> str | None:
+    return None if key is None else key.decode(errors="backslashreplace")
