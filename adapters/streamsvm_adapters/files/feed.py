@@ -5,7 +5,8 @@ import os
 import select
 import stat
 import threading
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Generator, Iterator
+from itertools import chain
 from typing import Any
 
 from streamsvm.errors import StreamsvmError
@@ -15,11 +16,17 @@ TICK = 0.05
 """The seconds between two looks at an input that has nothing new."""
 
 _COMPRESSIONS = {b"\x1f\x8b": "gzip", b"\x28\xb5\x2f\xfd": "zstd"}
+_MAGIC = 5
 _PIPE_REFILL = 0.002
 
 
 class Closed(Exception):
     """The source was closed while its reading thread waited."""
+
+
+def is_repeatable(path: str) -> bool:
+    """Whether `path` names a file that can be read again. Standard input is always new."""
+    return path not in (STDIN, "/dev/stdin") and os.path.isfile(path)
 
 
 class Feed(io.RawIOBase):
@@ -33,17 +40,27 @@ class Feed(io.RawIOBase):
         self.wanted: Callable[[], bool] | None = None
         self.status = os.fstat(self._file.fileno())
         self._on_disk = stat.S_ISREG(self.status.st_mode)
-        self.repeatable = self._on_disk and path != STDIN and not path.startswith("/dev/")
+        self.repeatable = is_repeatable(path)
         self.compression: str | None = None
         self.taken = 0
+        self._start, self._content = b"", self._unpacked()
 
     @property
     def followed(self) -> bool:
         return self.wanted is not None and not self.compression
 
+    def start(self) -> bytes:
+        """The content's first few bytes, or more."""
+        while len(self._start) < _MAGIC and (chunk := next(self._content, None)) is not None:
+            self._start += chunk
+        return self._start
+
     def chunks(self) -> Iterator[bytes]:
         """The content. An empty chunk says that nothing more is there just now."""
-        while len(self._ahead) < 4 and (chunk := self._next()) is not None:
+        return chain([self._start], self._content)
+
+    def _unpacked(self) -> Generator[bytes, None, None]:
+        while len(self._ahead) < _MAGIC and (chunk := self._next()) is not None:
             self._ahead += chunk
         found = (name for magic, name in _COMPRESSIONS.items() if self._ahead.startswith(magic))
         self.compression = next(found, None)
@@ -51,7 +68,6 @@ class Feed(io.RawIOBase):
             yield from self._decompressed()
         else:
             yield self._ahead
-            self._ahead = b""
             yield from iter(self._next, None)
 
     def _decompressed(self) -> Iterator[bytes]:
@@ -109,6 +125,7 @@ class Feed(io.RawIOBase):
         return taken
 
     def close(self) -> None:
-        if hasattr(self, "_file"):
+        if hasattr(self, "_content"):
+            self._content.close()
             self._file.close()
         super().close()

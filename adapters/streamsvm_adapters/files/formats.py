@@ -9,8 +9,6 @@ from streamsvm_adapters.files import recording
 from streamsvm_adapters.files.options import Format
 from streamsvm_adapters.files.text import ENCODING_ADVICE, Block
 
-PARQUET_MAGIC = b"PAR1"
-
 _SUFFIXES: dict[str, Format] = {
     **dict.fromkeys((".csv", ".tsv", ".tab", ".psv"), "csv"),
     **dict.fromkeys((".jsonl", ".ndjson", ".json"), "jsonl"),
@@ -28,15 +26,21 @@ _FOREIGN = {
 }
 _LINES: dict[Format, bytes] = {
     "jsonl": rb"\s*\{",
-    "libsvm": rb"\s*(\S+[ \t]+)?(qid|\d+):[-+.\d]\S*([ \t]+\d+:\S+)*\s*(#.*)?$",
+    "libsvm": rb"\s*([^\s,;]+[ \t]+)?(qid|\d+):[-+.\deE]+([ \t]+\d+:|\s*#|\s*$)",
     "vw": rb"\s*([-+]?[.\d]+[ \t]+){1,2}('\S*[ \t]*|\S*)\||\s*('\S*\s*)?\|\S*[ \t]",
 }
-_GLANCE = 20
+_GLANCE, _LINE_START = 20, 256
 
 
 def by_name(path: str) -> Format | None:
     name = re.sub(r"\.(gz|zst|zstd)$", "", PurePath(path).name.lower())
     return _SUFFIXES.get(PurePath(name).suffix)
+
+
+def is_parquet(name: str, start: bytes, given: Format | None) -> bool:
+    """A table's first column may be named PAR1, so the name or a binary byte must agree."""
+    named = given or by_name(name)
+    return bool(re.match(b"PAR1" if named == "parquet" else rb"PAR1[\x10-\x1f]", start))
 
 
 def of_text(name: str, head: Block, given: Format | None) -> Format:
@@ -52,22 +56,17 @@ def of_text(name: str, head: Block, given: Format | None) -> Format:
         raise _foreign(name, f"no text in UTF-8 (if it is text, {ENCODING_ADVICE})")
     filled = (line for line in head if line.strip() and not line.startswith(b"#"))
     lines = list(islice(filled, _GLANCE))
-    found = by_name(name) or _by_lines(
-        name, [line[:4096].rpartition(b" ")[0] if len(line) > 4096 else line for line in lines]
-    )
-    if found == "jsonl" and any(map(recording.parse, lines)):
-        return "recording"
-    return found
+    found = by_name(name) or _by_lines(name, [line[:_LINE_START] for line in lines])
+    return "recording" if found == "jsonl" and any(map(recording.parse, lines)) else found
 
 
 def _by_lines(name: str, lines: list[bytes]) -> Format:
     for found, pattern in _LINES.items():
         fits = [bool(re.match(pattern, line)) for line in lines]
-        # A table's header fits no pattern, though its rows may.
+        # A table's rows may fit a pattern, but not its header.
         if fits and (fits[0] or found == "jsonl") and 2 * sum(fits) >= len(fits):
-            if found != "libsvm" or not re.search(b"[,;]", lines[0].partition(b"#")[0]):
-                return found
-    if any(re.search(rb"[\0-\x08]", line) for line in lines[:1]):
+            return found
+    if lines and re.search(rb"[\0-\x08]", lines[0]):
         raise _foreign(name, "binary")
     return "csv"
 

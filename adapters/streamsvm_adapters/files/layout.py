@@ -108,9 +108,9 @@ def _header(rows: list[Row], known: set[str]) -> Row:
     usual = sorted(filled)[len(filled) // 2]
     for row, count in zip(rows, filled, strict=True):
         # A name that recurs down its column is a value, as after `--label spam`.
-        if _named(row[1], known) and (row is rows[0] or not _recurs(row[1], rows, known)):
-            if 2 * count >= usual:
-                return row
+        named = _named(row[1], known) and (row is rows[0] or not _recurs(row[1], rows, known))
+        if named and 2 * count >= usual:
+            return row
     width = _usual_width(rows)
     full = (row for row, count in zip(rows, filled, strict=True) if count >= usual - 1)
     return next((row for row in full if len(row[1]) >= min(width, usual)), rows[0])

@@ -4,70 +4,77 @@ So a renamed, copied or compressed file is not learned again, and a new file und
 """
 
 import zlib
-from typing import Any, NamedTuple
+from collections import defaultdict
+from typing import NamedTuple
 
-OPENING = 2**16
-"""How many of a file's first bytes pick the marks that are worth checking in full."""
+_OPENING = 2**16
+
+
+class Digest(NamedTuple):
+    """Stands for a file's first bytes: its text as far as it was read, or all of a Parquet file."""
+
+    size: int = 0
+    checksum: int = 0
+    opening: int = 0
+    """The checksum of the very first of them, which rules most other files out at once."""
+
+    def extended(self, data: bytes) -> "Digest":
+        opening = zlib.crc32(data[: max(_OPENING - self.size, 0)], self.opening)
+        return Digest(self.size + len(data), zlib.crc32(data, self.checksum), opening)
 
 
 class Mark(NamedTuple):
     """A place in a file."""
 
     path: str
-    size: int
-    """The bytes of text that were read, or all the bytes of a Parquet file."""
-    checksum: int
-    """Their CRC-32."""
-    opening: int
-    """That of the first `OPENING` of them."""
-    line: int
+    digest: Digest
+    lines: int
     """The lines, or Parquet rows, that were read."""
     stamp: list[int] | None = None
     """That of the file, if it was read to its end. While it holds, nothing needs checking."""
 
 
 class Ledger:
-    """The reading thread's view. Each mark serves one file a round, so two equal files are two."""
+    """Each mark serves one file a round, so that two equal files in one command count as two."""
 
     def __init__(self, marks: list[Mark]) -> None:
-        self.marks = marks
-        self._free: set[int] = set()
+        self._marks = marks
+        self._current: int | None = None
         self.begin_round()
 
     def begin_round(self) -> None:
-        self._free = set(range(len(self.marks)))
-        self._stamps: dict[tuple[int, ...], list[int]] = {}
-        for index, mark in enumerate(self.marks):
-            self._stamps.setdefault(tuple(mark.stamp or ()), []).append(index)
+        self._free = dict(enumerate(self._marks))
+        self._by_stamp = defaultdict(list)
+        for index, mark in self._free.items():
+            self._by_stamp[str(mark.stamp)].append(index)
 
-    def finished(self, stamp: list[int]) -> int | None:
-        """The mark of a file that has not been touched since it was read to its end."""
-        return next((i for i in self._stamps.get(tuple(stamp), ()) if i in self._free), None)
+    def untouched(self, stamp: list[int]) -> int | None:
+        """The mark of a file that has not changed since it was read to its end."""
+        return next((index for index in self._by_stamp[str(stamp)] if index in self._free), None)
 
-    def candidates(self, start: bytes) -> list[int]:
-        """The marks of files that began with `start`, the furthest first."""
-        sizes = {index: min(self.marks[index].size, OPENING) for index in self._free}
+    def candidates(self, start: bytes) -> list[tuple[int, Digest]]:
+        """The marks that may be in a file that begins with `start`, the nearest first."""
+        sizes = {index: min(mark.digest.size, _OPENING) for index, mark in self._free.items()}
         openings = {size: zlib.crc32(start[:size]) for size in set(sizes.values())}
-        found = [i for i, size in sizes.items() if self.marks[i].opening == openings[size]]
-        return sorted(found, key=lambda i: (-self.marks[i].size, -self.marks[i].line, i))
+        digests = ((index, mark.digest) for index, mark in self._free.items())
+        found = [(i, digest) for i, digest in digests if digest.opening == openings[sizes[i]]]
+        return sorted(found, key=lambda one: one[1].size)
+
+    def with_digest(self, digest: Digest) -> int | None:
+        """The furthest mark in a file that was digested whole."""
+        found = [index for index, mark in self._free.items() if mark.digest == digest]
+        return max(found, key=lambda index: self._free[index].lines, default=None)
 
     def knows(self, path: str) -> bool:
-        return any(self.marks[index].path == path for index in self._free)
+        return any(mark.path == path for mark in self._free.values())
 
-    def claim(self, index: int) -> Mark:
-        self._free.discard(index)
-        return self.marks[index]
+    def claim(self, index: int | None) -> Mark | None:
+        """Turn to the next file, which goes on from that mark or else is new."""
+        self._current = index
+        return None if index is None else self._free.pop(index)
 
-    def write(self, index: int | None, mark: Mark) -> int:
-        """Move a mark, or add one. Returns its index."""
-        index = len(self.marks) if index is None else index
-        self.marks[index : index + 1] = [mark]
-        return index
-
-
-def load(position: Any) -> list[Mark]:
-    return [Mark(**mark) for mark in position or ()]
-
-
-def dump(marks: list[Mark]) -> list[dict[str, Any]]:
-    return [mark._asdict() for mark in marks]
+    def move(self, mark: Mark) -> tuple[int, Mark]:
+        """Move the current file's mark. Returns it with its index."""
+        index = self._current = len(self._marks) if self._current is None else self._current
+        self._marks[index : index + 1] = [mark]
+        return index, mark

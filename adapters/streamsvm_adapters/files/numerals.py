@@ -5,14 +5,14 @@ from collections.abc import Iterable
 
 _LEAD = r"[-+]?[1-9]\d{0,2}"
 _POWER = r"([eE][-+]?\d+)?"
-_SPACES = "[ \u00a0\u202f'’]"
+_SPACES = "[ \u00a0\u202f'\u2019]"
 _SPELLINGS = {
     ".": re.compile(rf"({_LEAD}((,|{_SPACES})\d{{3}})+|[-+]?\d*)(\.\d+{_POWER})?"),
     ",": re.compile(rf"({_LEAD}((\.|{_SPACES})\d{{3}})+|[-+]?\d*)(,\d+{_POWER})?"),
 }
 _PLAIN = {
-    ".": str.maketrans("", "", ", \u00a0\u202f'’"),
-    ",": str.maketrans(",", ".", ". \u00a0\u202f'’"),
+    ".": str.maketrans("", "", ", \u00a0\u202f'\u2019"),
+    ",": str.maketrans(",", ".", ". \u00a0\u202f'\u2019"),
 }
 _ADDRESS = re.compile(r"\d+(\.\d+){3}")
 

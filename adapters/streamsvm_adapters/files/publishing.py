@@ -34,7 +34,7 @@ def messages(options: FileOptions, rules: Rules) -> Iterator[Message]:
         return kinds
 
     context = Context(options, rules, frozenset(), survey, BLOCK_SIZE)
-    for step, _ in Journey(context, [], threading.Event()).steps():
+    for step in Journey(context, [], threading.Event()).steps():
         if step.batch:
             yield from _messages(step.batch, rules, kinds)
 

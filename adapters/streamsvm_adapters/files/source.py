@@ -12,9 +12,9 @@ from streamsvm.records import Samples
 from streamsvm.rows import Records, Rows
 
 from streamsvm.protocols import Batch, Position
-from streamsvm_adapters.files import ledger
 from streamsvm_adapters.files.feed import TICK, Closed
-from streamsvm_adapters.files.journey import Journey
+from streamsvm_adapters.files.journey import Journey, Step
+from streamsvm_adapters.files.ledger import Digest, Mark
 from streamsvm_adapters.files.options import FileOptions
 from streamsvm_adapters.files.reading import BLOCK_SIZE, Context, Kinds
 
@@ -39,20 +39,26 @@ class FileSource:
 
     def __init__(self, options: FileOptions, block_size: int = BLOCK_SIZE) -> None:
         self._options, self._block_size = options, block_size
+        self._how = options.model_dump_json(exclude={"files", "follow"}, exclude_defaults=True)
         self._closing = threading.Event()
         self._thread: threading.Thread | None = None
         self._progress: float | None = None
 
     def open(self, position: Position, run: Run) -> None:
         self._run = run
-        # A file that was learned can still be predicted.
-        self._marks = ledger.load(position if run.learn else None)
+        # A file that was learned can still be predicted, and one that taught nothing can be read
+        # again with other options.
+        self._entries = [
+            entry
+            for entry in (position if position and run.learn else ())
+            if entry["options"] == self._how or entry["samples_before"] < run.samples
+        ]
         self._closing = threading.Event()
-        self._ahead: queue.Queue[Any] = queue.Queue(_AHEAD)
+        self._ahead: queue.Queue[Step | _Survey | BaseException | None] = queue.Queue(_AHEAD)
         self._ended = False
         fields = frozenset(run.kinds)
         context = Context(self._options, run.settings, fields, self._survey, self._block_size)
-        journey = Journey(context, list(self._marks), self._closing)
+        journey = Journey(context, list(map(_mark, self._entries)), self._closing)
         self._thread = threading.Thread(target=self._work, args=[journey], daemon=True)
         self._thread.start()
 
@@ -73,17 +79,20 @@ class FileSource:
                 self._ended = True
                 self._progress = self._progress and 1.0
             else:
-                step, self._progress = item
-                if step.mark:
-                    index, mark = step.mark
-                    self._marks[index : index + 1] = [mark]
-                if batch := step.batch:
-                    assert isinstance(batch, Batch)
-                    return batch
+                self._progress = item.progress
+                if item.mark:
+                    self._enter(*item.mark)
+                if item.batch:
+                    return item.batch
         return None
 
+    def _enter(self, index: int, mark: Mark) -> None:
+        if index == len(self._entries):
+            self._entries.append({"options": self._how, "samples_before": self._run.samples})
+        self._entries[index] = self._entries[index] | mark._asdict() | {"digest": [*mark.digest]}
+
     def position(self) -> Position:
-        return ledger.dump(self._marks)
+        return list(self._entries)
 
     def progress(self) -> float | None:
         """The share of the input that has been read, if it has a known end."""
@@ -110,7 +119,7 @@ class FileSource:
             else:
                 self._hand_over(None)
 
-    def _hand_over(self, item: object) -> None:
+    def _hand_over(self, item: Step | _Survey | BaseException | None) -> None:
         if self._closing.is_set():
             raise Closed
         self._ahead.put(item)
@@ -125,3 +134,7 @@ class FileSource:
                     raise answer
                 return answer
         raise Closed
+
+
+def _mark(entry: dict[str, Any]) -> Mark:
+    return Mark(entry["path"], Digest(*entry["digest"]), entry["lines"], entry["stamp"])

@@ -32,7 +32,7 @@ cdef class SparseLines:
     @cython.locals(end=Bytes, digits=Bytes, after=Bytes, value=double)
     cdef int _libsvm(self, Bytes p) except -1 nogil
 
-    @cython.locals(end=Bytes, bar=Bytes, count=int, ignored=double)
+    @cython.locals(end=Bytes, bar=Bytes, count=int)
     cdef int _vw(self, Bytes p) except -1 nogil
 
     @cython.locals(end=Bytes, after=Bytes, space=Bytes, space_size=Py_ssize_t, scale=double, value=double)

@@ -96,7 +96,6 @@ class SparseLines:
                 return NO_BAR
             bar += 1
         count = 0
-        ignored = 0.0
         while p != bar:
             self.at = p
             end = _past_word(p, ord("|"), ord("|"))

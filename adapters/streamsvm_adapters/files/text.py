@@ -3,7 +3,6 @@
 import codecs
 import logging
 import time
-import zlib
 from collections.abc import Iterable, Iterator
 from functools import cached_property
 
@@ -13,7 +12,7 @@ from streamsvm.kinds import MAX_RECORD_BYTES
 
 from streamsvm.errors import StreamsvmError
 from streamsvm_adapters.files.feed import Feed
-from streamsvm_adapters.files.ledger import OPENING
+from streamsvm_adapters.files.ledger import Digest
 
 HEAD_BYTES = 8 * 2**20
 """The most text that decides a file's format, layout and kinds."""
@@ -56,15 +55,15 @@ class Block:
 class Text:
     """Look ahead with `peek`, and move on with `skip`."""
 
-    def __init__(self, feed: Feed, chunks: Iterable[bytes], encoding: str) -> None:
+    def __init__(self, feed: Feed, encoding: str) -> None:
         self.name = feed.name
         self._feed = feed
-        self._chunks = self._whole_lines(_line_feeds(self._utf8(chunks, encoding)))
+        self._chunks = self._whole_lines(_line_feeds(self._utf8(feed.chunks(), encoding)))
         self._data, self._at = b"", 0
         self._loaded = 0
         self.ended = False
-        self.offset = self.lines = self.checksum = self.opening = 0
-        """How many bytes and line ends were skipped, and the checksums that a `Mark` has."""
+        self.digest, self.lines = Digest(), 0
+        """What has been skipped."""
 
     def head(self, lines: int = 1) -> Block:
         """The text's start. A live input is given a moment, once it has brought `lines` lines."""
@@ -84,9 +83,7 @@ class Text:
 
     def peek(self, size: int) -> Block:
         """The next lines that have arrived, about `size` bytes of them. Empty at the end."""
-        if self._at == len(self._data):
-            self._extend()
-        return self._block(size)
+        return self._block(size) if self._has_more() else Block(b"", self.lines + 1)
 
     def peek_past(self, block: Block) -> Block:
         """More lines than `block`, which `peek` gave. At the end, the same ones."""
@@ -100,38 +97,38 @@ class Text:
         self._advance(data[:-1] if unfinished else data, len(block) - unfinished)
 
     def skip_to(self, offset: int) -> None:
-        """Move on to `offset`, or as far towards it as the text goes now."""
-        while self.offset < offset and (self._at < len(self._data) or self._load()):
-            data = self._data[self._at : self._at + offset - self.offset]
-            self._advance(data, data.count(b"\n"))
+        """Move on to `offset`, or to the end if that comes first."""
+        while (missing := offset - self.digest.size) > 0 and self._has_more():
+            data = self._data[self._at : self._at + missing]
+            self._advance(data, np.count_nonzero(np.frombuffer(data, np.uint8) == ord("\n")))
 
-    def finish_line(self) -> None:
-        """Pass the rest of a line that was read as a record while it had no line end."""
+    def resume(self, offset: int) -> None:
+        """Go on from `offset`, past the rest of a line that was read while it had no line end."""
+        self.skip_to(offset)
         if self._at and self._data[self._at - 1] != ord("\n") and (rest := self.peek(1)):
             if rest.data.strip():
-                log.warning(
-                    "%s, line %d: read before it was complete, and not read again; "
-                    "use --follow for a file that is being written",
-                    self.name,
-                    rest.line,
-                )
+                advice = "use --follow for a file that is being written"
+                log.warning("%s, line %d was read unfinished; %s", self.name, rest.line, advice)
             self.skip(rest)
 
     def share(self) -> float:
         """About how much of the file has been skipped."""
         stored = self._feed.taken / max(self._feed.status.st_size, self._feed.taken, 1)
-        return stored * self.offset / max(self._loaded, 1)
+        return stored * self.digest.size / max(self._loaded, 1)
 
     def _advance(self, data: bytes, lines: int) -> None:
-        self.opening = zlib.crc32(data[: max(OPENING - self.offset, 0)], self.opening)
         self._at += len(data)
-        self.offset += len(data)
-        self.lines += lines
-        self.checksum = zlib.crc32(data, self.checksum)
+        self.digest = self.digest.extended(data)
+        self.lines += int(lines)
 
     def _block(self, size: int) -> Block:
         end = self._data.find(b"\n", self._at + size - 1) + 1 or len(self._data)
         return Block(self._data[self._at : end], self.lines + 1)
+
+    def _has_more(self) -> bool:
+        if self._at == len(self._data):
+            self._extend()
+        return self._at < len(self._data)
 
     def _extend(self) -> None:
         while not self.ended and not self._load():
