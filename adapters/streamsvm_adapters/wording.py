@@ -6,6 +6,8 @@ from collections.abc import Sequence
 from itertools import zip_longest
 from typing import TYPE_CHECKING
 
+from streamsvm.settings import RunSettings
+
 if TYPE_CHECKING:
     from streamsvm.run import Run
 
@@ -41,10 +43,10 @@ def table(rows: Sequence[Sequence[str]], left: int = 1) -> str:
 
 def setup(run: Run) -> list[tuple[str, str]]:
     """The main settings and those that differ from their defaults, then the fields by kind."""
-    fields = type(run.settings).model_fields
+    fields = RunSettings.model_fields
     settings = [
         f"{name}={plain(value)}"
-        for name, value in run.settings
+        for name, value in run.settings.part(RunSettings).items()
         if name in _ALWAYS_SHOWN or value != fields[name].default
     ]
     by_kind: dict[str, list[object]] = {}

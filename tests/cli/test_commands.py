@@ -141,7 +141,8 @@ def test_other_outputs_that_are_refused(day, tmp_path):
 
 
 @pytest.mark.parametrize("mistake", [["--label", "lable"], ["missing.csv"], ["--window", "0"]])
-def test_a_failed_start_keeps_earlier_output(day, tmp_path, mistake):
+def test_a_failed_start_keeps_earlier_output(tmp_path, mistake):
+    day = write_lines(tmp_path / "day.csv", ["a,label", "1,1", "2,0"])
     outputs = {
         flag: tmp_path / flag[2:]
         for flag in ("--predictions", "--metrics", "--rejects", "--report")

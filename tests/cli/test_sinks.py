@@ -4,6 +4,7 @@ import base64
 import json
 import os
 from contextlib import closing
+from itertools import pairwise
 from pathlib import Path
 
 import pytest
@@ -215,7 +216,7 @@ def test_terminal_rows_give_the_loss_since_the_last_row(out, state, capsys):
     ]
     rows = [[float(cell) for cell in row] for row in rows if "drift:" not in row]
     assert [row[0] for row in rows] == [*(2**n for n in range(13)), 5988]
-    for before, after in zip(rows[:-2], rows[1:-1], strict=True):
+    for before, after in pairwise(rows[:-1]):
         assert after[1] == pytest.approx((before[1] + after[2]) / 2, abs=2e-4)
         assert after[3] == pytest.approx((before[3] + after[4]) / 2, abs=2e-4)
     assert text.count("drift:") == 1

@@ -47,19 +47,12 @@ def print_summary(summary: Summary, as_json: bool) -> None:
     values = dict(summary)
     counts = {"records": "records", "samples": "learned", "features": "features"}
     counts |= {name: title for name, title in _COUNTS.items() if values[name]}
-    print(
-        table(
-            [
-                *((title, figure(values[name])) for name, title in counts.items()),
-                (),
-                ("", "overall", f"last {min(summary.window, summary.samples):,}"),
-                *(
-                    (title, figure(values[name]), figure(values[f"rolling_{name}"]))
-                    for name, title in _METRICS.items()
-                ),
-            ]
-        )
-    )
+    rows: list[tuple[str, ...]] = [(title, figure(values[name])) for name, title in counts.items()]
+    if summary.samples:
+        rows += [(), ("", "overall", f"last {min(summary.window, summary.samples):,}")]
+        for name, title in _METRICS.items():
+            rows.append((title, figure(values[name]), figure(values[f"rolling_{name}"])))
+    print(table(rows))
 
 
 class _Notice(logging.Formatter):

@@ -61,11 +61,11 @@ def main(options: Options) -> int:
 
     with redirect_stdout(sys.stderr if STDOUT in outputs.values() else sys.stdout):
         print_summary(run.summary(), options.as_json)
+    interrupted = stop.is_set() and not options.follow
+    if interrupted:
+        log.info("stopped before the end%s", "; the same command goes on" if folder else "")
+    elif failure := run.verdict():
+        raise StreamsvmError(failure)
     if options.report:
         write_report(run, options.report, [Path(name).name for name in options.files])
-    if stop.is_set() and not options.follow:
-        log.info("stopped before the end%s", "; the same command goes on" if folder else "")
-        return INTERRUPTED
-    if failure := run.verdict():
-        raise StreamsvmError(failure)
-    return 0
+    return INTERRUPTED if interrupted else 0

@@ -36,7 +36,7 @@ def _accuracy(axes: Axes, run: Run) -> None:
     _line(axes, run, "rolling_accuracy", label="accuracy", color=BLUE, zorder=3)
     _line(axes, run, "rolling_f1", label="F1", color=TEAL, linewidth=1)
     _line(axes, run, "rolling_baseline_accuracy", label="baseline", color=GREY, linewidth=1)
-    axes.yaxis.set_major_formatter(PercentFormatter(1))
+    axes.yaxis.set_major_formatter(lambda share, _: f"{100 * share:.4g}%")
     _over_time(axes, run)
 
 
@@ -80,7 +80,9 @@ def _confusion(axes: Axes, run: Run) -> None:
     summary = run.summary()
     every = np.array(summary.confusion)
     totals = every.sum(axis=1, keepdims=True)
-    kept = np.sort(np.argsort(-totals[:, 0], kind="stable")[:_CLASSES])
+    kept = np.argsort(-totals[:, 0], kind="stable")[:_CLASSES].tolist()
+    # Two classes stand negative first. More would stand as they came, so they are sorted.
+    kept.sort(key=(lambda index: _order(summary.classes[index])) if len(kept) > 2 else None)
     counts = every[np.ix_(kept, kept)]
     shares = counts / np.maximum(totals[kept], 1)
     colors = LinearSegmentedColormap.from_list("shares", ["#f6f9ff", BLUE])
@@ -95,9 +97,13 @@ def _confusion(axes: Axes, run: Run) -> None:
     axes.set(xlabel="predicted", ylabel=f"true{part}")
     axes.spines[:].set_visible(False)
     for (row, column), count in np.ndenumerate(counts) if few else ():
-        color = "white" if shares[row, column] > 0.6 else INK
+        color = "white" if shares[row, column] > 0.7 else INK
         size = 13 if len(kept) <= 3 else 7.5
         axes.text(column, row, f"{count:,}", ha="center", va="center", color=color, fontsize=size)
+
+
+def _order(label: Any) -> tuple[bool, Any]:
+    return isinstance(label, str), label
 
 
 def _weights(axes: Axes, run: Run) -> None:
