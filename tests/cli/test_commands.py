@@ -159,6 +159,21 @@ def test_predictions_can_have_stdout_to_themselves(day):
     assert [json.loads(line)["line"] for line in done.stdout.splitlines()] == list(range(1, 501))
 
 
+@pytest.mark.skipif(sys.platform != "linux", reason="other systems refuse such a name")
+def test_a_file_name_need_not_be_utf_8(day, tmp_path):
+    odd = day.rename(tmp_path / os.fsdecode(b"caf\xe9.jsonl"))
+    outputs = ["--predictions=p.jsonl", "--report=r.html", "--state=s", "--json"]
+    assert summary_of(streamsvm("replay", odd, *outputs, cwd=tmp_path))["samples"] == 500
+    assert read_lines(tmp_path / "p.jsonl")[0]["file"] == str(odd)
+
+
+def test_predict_carries_an_id_that_the_model_never_saw(trained, tmp_path):
+    data = write_lines(tmp_path / "new.jsonl", [{"order": "A-7", "a": 3}, {"a": "many"}])
+    done = streamsvm("predict", data, "--state", trained, "--id", "order")
+    assert json.loads(done.stdout)["id"] == "A-7"
+    assert "line 2" in done.stderr
+
+
 def test_predict_answers_by_the_stored_weights_and_changes_nothing(trained, tmp_path):
     rows = list(records(200, seed=1))
     unlabelled = [{name: row[name] for name in ("a", "b", "shop")} for row in rows]

@@ -32,6 +32,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
     """Run a subcommand and return its exit status."""
     # Nothing here gains from BLAS threads, and numpy starts them as it is imported.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # Looking for pydantic's plugins is slow, and they would see secret settings.
+    os.environ.setdefault("PYDANTIC_DISABLE_PLUGINS", "__all__")
     # The compiled loop offers the GIL often; let reader and HTTP threads take it promptly.
     sys.setswitchinterval(0.0005)
     try:

@@ -50,7 +50,7 @@ def _contents(run: Run) -> dict[str, Any]:
 
 
 def _print(run: Run) -> None:
-    positions = [(name, plain(json.dumps(at), 200)) for name, at in _position(run).items()]
+    positions = [(f"{name} at", plain(json.dumps(at), 400)) for name, at in _position(run).items()]
     print(table([*setup(run), *positions], left=2), end="\n\n")
     print_summary(run.summary(), as_json=False)
     weights = [

@@ -132,7 +132,7 @@ def _over_time(axes: Axes, run: Run) -> None:
     if run.drifts:
         at = [drift["samples"] for drift in run.drifts]
         across = axes.get_xaxis_transform()
-        axes.vlines(at, 0, 1, RED, "dashed", "drift", transform=across, linewidth=0.8, alpha=0.7)
+        axes.vlines(at, 0, 1, RED, "dashed", label="drift", transform=across, linewidth=0.8)
     axes.set_xlim(0, max(event["samples"] for event in [*run.history[-1:], *run.drifts]))
     axes.xaxis.set_major_locator(MaxNLocator(6, integer=True, steps=[1, 2, 5, 10]))
     axes.xaxis.set_major_formatter(EngFormatter(sep=""))

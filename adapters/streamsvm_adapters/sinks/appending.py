@@ -38,7 +38,7 @@ class AppendedFile:
         """The position in another file, while nothing has been written to this one."""
 
     def open(self, position: Position) -> None:
-        if self.path == STDOUT:
+        if self.path in (STDOUT, Path("/dev/stdout")):
             self._file = open(sys.stdout.fileno(), "wb", closefd=False)  # noqa: SIM115
             return
         self._file = self.path.open("ab")

@@ -1,5 +1,9 @@
 """Predictions as JSON Lines."""
 
+import json
+from collections.abc import Iterator
+from typing import Any
+
 import msgspec
 
 from streamsvm.results import Results
@@ -14,9 +18,14 @@ class PredictionsFile(FileSink):
     name = "predictions"
 
     def lines(self, results: Results) -> bytes:
-        place, ids = results.batch.place, results.ids
-        if ids is None:
-            return _encode_lines({**place(i), **answer} for i, answer in results.predictions())
-        return _encode_lines(
-            {**place(i), "id": ids[i], **answer} for i, answer in results.predictions()
-        )
+        try:
+            return _encode_lines(_records(results))
+        except UnicodeEncodeError:  # a file's name need not be UTF-8, and only json escapes that
+            return "".join(json.dumps(r, default=str) + "\n" for r in _records(results)).encode()
+
+
+def _records(results: Results) -> Iterator[dict[str, Any]]:
+    place, ids = results.batch.place, results.ids
+    if ids is None:
+        return ({**place(i), **answer} for i, answer in results.predictions())
+    return ({**place(i), "id": ids[i], **answer} for i, answer in results.predictions())
