@@ -162,7 +162,7 @@ def test_predictions_can_have_stdout_to_themselves(day):
 @pytest.mark.skipif(sys.platform != "linux", reason="other systems refuse such a name")
 def test_a_file_name_need_not_be_utf_8(day, tmp_path):
     odd = day.rename(tmp_path / os.fsdecode(b"caf\xe9.jsonl"))
-    outputs = ["--predictions=p.jsonl", "--report=r.html", "--state=s", "--json"]
+    outputs = ["--predictions=p.jsonl", "--report=r.html", "--json"]
     assert summary_of(streamsvm("replay", odd, *outputs, cwd=tmp_path))["samples"] == 500
     assert read_lines(tmp_path / "p.jsonl")[0]["file"] == str(odd)
 

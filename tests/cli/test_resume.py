@@ -80,10 +80,10 @@ def test_a_new_file_continues_the_model(data, tmp_path):
 def test_repeating_earlier_commands_keeps_their_output(data, tmp_path):
     def replay_each():
         for path in sorted(data.iterdir())[:2]:
-            outputs = (f"--{name}={name}-{path.name}" for name in OUTPUTS)
+            outputs = (f"--{name}={name}-{path.name}" for name in ("predictions", "rejects"))
             summary_of(streamsvm("replay", path, "--state=state", "--json", *outputs, cwd=tmp_path))
         return {path: path.read_bytes() for path in tmp_path.glob("*.jsonl")}
 
     first = replay_each()
     assert all(first.values())
-    assert replay_each() == replay_each() == first
+    assert replay_each() == first

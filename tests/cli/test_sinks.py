@@ -170,6 +170,12 @@ def test_a_file_is_known_again_after_a_move(out):
     assert (moved.read_bytes(), out.read_bytes()) == (b"first\nsecond\n", b"third\n")
 
 
+def test_a_file_is_still_known_after_another_was_written(out):
+    position = append(out.with_name("other"), append(out, None, b"first\n"), b"other\n")
+    append(out, position, b"second\n")
+    assert out.read_bytes() == b"first\nsecond\n"
+
+
 def test_rejects_keep_their_place_and_bytes(out, state):
     feed(RejectsFile(out), state)
     binary, text, *others = read_lines(out)

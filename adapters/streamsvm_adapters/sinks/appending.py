@@ -23,7 +23,9 @@ log = logging.getLogger(__name__)
 
 
 class AppendedFile:
-    """Goes on from its position, or else replaces the file. `-` is standard output.
+    """Continues a file that its position knows, and replaces any other. `-` is standard output.
+
+    The position has a length and a checksum for each file that was written and still exists.
 
     Nothing is cut before the first `write`, so a start that fails leaves the file as it was.
     A pipe or a device cannot be cut back, and has no position.
@@ -34,8 +36,7 @@ class AppendedFile:
         self._file: BinaryIO | None = None
         self._length: int | None = None
         self._uncut = False
-        self.superseded: Position = None
-        """The position in another file, while nothing has been written to this one."""
+        self._marks: dict[str, list[int | None]] = {}
 
     def open(self, position: Position) -> None:
         if self.path in (STDOUT, Path("/dev/stdout")):
@@ -44,13 +45,16 @@ class AppendedFile:
         self._file = self.path.open("ab")
         status = os.fstat(self._file.fileno())
         if stat.S_ISREG(status.st_mode):
-            self._length, self._uncut = self._kept(position, status.st_size), True
+            self._length, self._uncut = self._kept(position or {}, status.st_size), True
+            self._marks = {
+                path: at for path, at in (position or {}).items() if os.path.exists(path)
+            }
 
     def write(self, data: bytes | bytearray) -> None:
         assert self._file
         if self._uncut:
             self._file.truncate(self._length)
-            self._uncut, self.superseded = False, None
+            self._uncut = False
         self._file.write(data)
         self._file.flush()  # for those who follow the file
         if self._length is not None:
@@ -58,11 +62,10 @@ class AppendedFile:
 
     def flush(self) -> Position:
         assert self._file
-        if self._length is None or self.superseded:
-            return self.superseded
+        if self._length is None:
+            return None
         os.fsync(self._file.fileno())
-        tail = self._tail(self._length)
-        return {"path": str(self.path.resolve()), "length": self._length, "tail": tail}
+        return self._marks | {str(self.path.resolve()): [self._length, self._tail(self._length)]}
 
     def close(self) -> None:
         if self._file:
@@ -70,14 +73,13 @@ class AppendedFile:
 
     def _kept(self, position: Position, size: int) -> int:
         """How much of the file to keep."""
-        if position is None or size == 0:
-            return 0
-        if position["length"] <= size and self._tail(position["length"]) == position["tail"]:
-            return int(position["length"])
-        if position["path"] == str(self.path.resolve()):
+        own = position.get(str(self.path.resolve()))
+        for length, tail in [own] if own else sorted(position.values(), key=lambda at: -at[0]):
+            if length <= size and self._tail(length) == tail:  # under any name: it may have moved
+                return int(length)
+        if own and size:
             log.warning("%s has changed since the checkpoint; adding to its end", self.path)
             return size
-        self.superseded = position
         return 0
 
     def _tail(self, length: int) -> int | None:
@@ -103,9 +105,7 @@ class FileSink(Sink):
         self.file.open(position)
 
     def write(self, results: Results) -> None:
-        # Repeating an earlier command reads nothing new, and must not empty its output.
-        if len(results.batch) or not self.file.superseded:
-            self.file.write(self.lines(results))
+        self.file.write(self.lines(results))
 
     def flush(self) -> Position:
         return self.file.flush()
