@@ -14,6 +14,7 @@ from streamsvm.errors import SettingsError
 from streamsvm_adapters.kafka.errors import explain
 from streamsvm_adapters.kafka.options import Connection
 
+_AUTO_CREATE = "allow_auto_create_topics"
 _DEFAULTS = {
     "client_id": "streamsvm",
     "bootstrap_timeout_ms": 5000,
@@ -26,13 +27,14 @@ _DEFAULTS = {
 }
 
 
-class _LastFailure(logging.Handler):
+class _FirstFailure(logging.Handler):
     """The client raises a bare timeout whatever kept it out. The cause is only in its log."""
 
     error: BaseException | None = None
 
     def emit(self, record: logging.LogRecord) -> None:
-        if str(record.msg).startswith("Bootstrap connection"):
+        # Later attempts may only be cut short by the deadline.
+        if self.error is None and str(record.msg).startswith("Bootstrap connection"):
             self.error = next((a for a in record.args or () if isinstance(a, Exception)), None)
 
 
@@ -47,12 +49,15 @@ def connect(kind: Any, connection: Connection, **defaults: Any) -> Any:
     networks = []
 
     def network(**config: Any) -> Any:
-        networks.append(KafkaNetClient(**config))
-        return networks[-1]
+        made = KafkaNetClient(**config)
+        # The client takes this setting, but does not pass it on.
+        made.cluster.config[_AUTO_CREATE] = config.get(_AUTO_CREATE, False)
+        networks.append(made)
+        return made
 
     config = _DEFAULTS | defaults | connection.client | _security(connection)
     config = {name: value for name, value in config.items() if name in kind.DEFAULT_CONFIG}
-    failure = _LastFailure()
+    failure = _FirstFailure()
     _client_log.addHandler(failure)
     try:
         return kind(bootstrap_servers=list(connection.brokers), kafka_client=network, **config)

@@ -23,7 +23,6 @@ _LASTING = (
     errors.InvalidTimestampError,
     errors.InvalidTopicError,
     errors.KafkaConfigurationError,
-    errors.LogTruncationError,
     errors.MessageSizeTooLargeError,
     errors.RecordListTooLargeError,
     errors.SaslAuthenticationFailedError,

@@ -16,6 +16,14 @@ from streamsvm_adapters.kafka.options import Connection
 _MOST_BYTES = 16 * 2**20
 _BOOKKEEPING_BYTES = 1000  # what the client holds for each message, roughly
 _GRACE = 5.0
+_TICK = 0.2
+
+
+class _Producer(KafkaProducer):  # type: ignore[misc]
+    def flush(self, timeout: float | None = None) -> None:
+        """`close` flushes first, and would leave the producer running if that raised."""
+        with suppress(KafkaError):
+            super().flush(timeout)
 
 
 class Outbox:
@@ -33,7 +41,7 @@ class Outbox:
         self._unanswered: deque[tuple[Any, int]] = deque()
         self._bytes = 0
         self._producer = connect(
-            KafkaProducer,
+            _Producer,
             self._connection,
             acks="all",
             linger_ms=2,
@@ -58,16 +66,14 @@ class Outbox:
 
     def flush(self) -> None:
         """Return once the broker has every message. The client's own flush hides failures."""
-        with suppress(KafkaError):
-            self._producer.flush(0)  # only to cut the lingering short
+        self._producer.flush(_TICK)  # to cut the lingering short
         while self._unanswered:
             self._settle_oldest()
 
     def close(self) -> None:
         """Drop what is not yet sent."""
         if self._producer:
-            with suppress(KafkaError):
-                self._producer.close(0)
+            self._producer.close(0)
             self._producer = None
 
     def _settle_oldest(self) -> None:
@@ -88,4 +94,4 @@ class Outbox:
             if time.monotonic() > deadline:
                 raise Outage(f"cannot {self._doing}: the broker does not answer")
             with suppress(KafkaError):
-                future.get(0.2)
+                future.get(_TICK)
