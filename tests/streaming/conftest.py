@@ -1,0 +1,34 @@
+from functools import partial
+
+import pytest
+
+from tests.streaming.kit import Daemon, Topic
+
+
+@pytest.fixture
+def state(tmp_path):
+    return tmp_path / "state"
+
+
+@pytest.fixture
+def new_topic(broker):
+    return partial(Topic, broker)
+
+
+@pytest.fixture
+def topic(new_topic):
+    return new_topic()
+
+
+@pytest.fixture
+def start():
+    """Starts daemons, and leaves none behind."""
+    daemons = []
+
+    def start(*arguments):
+        daemons.append(Daemon(*arguments))
+        return daemons[-1]
+
+    yield start
+    for daemon in daemons:
+        daemon.kill()

@@ -1,0 +1,111 @@
+"""The broker dies, hangs or is not there."""
+
+import json
+import signal
+import time
+from contextlib import contextmanager
+
+from scripts.broker import free_port
+from tests.streaming.kit import consume, learned, replayed, samples
+from tests.support import streamsvm
+
+
+@contextmanager
+def paused(broker):
+    broker.process.send_signal(signal.SIGSTOP)
+    try:
+        yield
+    finally:
+        broker.process.send_signal(signal.SIGCONT)
+
+
+def test_it_rides_out_a_restart(broker, new_topic, state, start, tmp_path):
+    topic, predictions, records = new_topic(), new_topic(), list(samples(600))
+    daemon = start(topic, state, "--predictions-topic", predictions.name)
+    daemon.becomes("idle")
+    topic.send(records[:300])
+    daemon.has_read(300)
+    broker.kill()
+    try:
+        daemon.becomes("cut_off")
+        assert json.loads(daemon.get("/predict", b'{"a": 1}'))["model_version"] == 300
+        latecomer = start(topic, tmp_path / "latecomer")
+        latecomer.says("cannot connect.*trying again")
+        latecomer.becomes("starting")
+    finally:
+        broker.start()
+    topic.send(records[300:])
+    for each in (daemon, latecomer):
+        each.has_read(600)
+        each.becomes("learning", "idle")
+        each.stop()
+
+    unbroken = replayed(tmp_path / "unbroken", records)
+    assert learned(state) == learned(tmp_path / "latecomer") == unbroken
+    assert {answer["offset"] for answer in predictions.values()} == set(range(600))
+
+
+def test_no_checkpoint_passes_a_lost_output(broker, new_topic, state, start):
+    topic, predictions, count = new_topic(), new_topic(), 100_000
+    topic.send([b'{"a": 1, "label": true}'] * count, batch_size=2**17)
+    impatient = ["--client", "request_timeout_ms=1500,delivery_timeout_ms=2000"]
+    flags = ["--predictions-topic", predictions.name, "--checkpoint-records", 5000]
+    daemon = start(topic, state, *flags, *impatient)
+    daemon.has_read(6000)
+    with paused(broker):
+        daemon.says("cannot write to topic .*trying again")
+        daemon.becomes("cut_off")
+        assert daemon.metric("records_total") == learned(state)[2].records < count
+        assert daemon.metric("process_resident_memory_bytes") < 300e6
+    daemon.has_read(count)
+    daemon.stop()
+
+    assert learned(state)[2].samples == count
+    assert {answer["offset"] for answer in predictions.values()} == set(range(count))
+
+
+def test_a_signal_ends_it_while_the_broker_hangs(broker, new_topic, state, start, tmp_path):
+    topic, predictions = new_topic(), new_topic()
+    topic.send(samples(10))
+    unhurried = ["--checkpoint-seconds", "1h", "--client", "linger_ms=20000"]
+    sending = start(topic, state, "--predictions-topic", predictions.name, *unhurried)
+    silent = start(topic, tmp_path / "silent", *unhurried)
+    sending.has_read(10)
+    silent.has_read(10)
+    with paused(broker):
+        connecting = start(topic, tmp_path / "connecting")
+        connecting.becomes("starting")
+        began = time.monotonic()
+        for daemon in (sending, silent, connecting):
+            daemon.process.terminate()
+        for daemon in (sending, silent, connecting):
+            daemon.ends(0)
+        assert time.monotonic() - began < 30, "Kubernetes waits 30 seconds by default"
+
+    assert learned(state)[2].samples == 0, "its predictions were never acknowledged"
+    assert learned(tmp_path / "silent")[2].samples == 10
+
+
+def test_a_job_with_an_end_does_not_wait_for_a_wrong_address(state):
+    address = f"127.0.0.1:{free_port()}"
+    flags = ["--brokers", address, "--topic", "any", "--client", "bootstrap_timeout_ms=500"]
+    done = streamsvm("consume", *flags, "--state", state, "--until-end", "--http", "off")
+    assert done.returncode == 1
+    assert f"cannot connect to {address}" in done.stderr
+
+
+def test_a_missing_topic_is_named_and_not_created(topic, state, start):
+    done = consume(topic, state, "--topic", "not-yet", status=1)
+    assert "there is no topic not-yet" in done.stderr
+    assert topic.name in done.stderr
+
+    topic.delete()
+    daemon = start(topic, state)
+    daemon.says(f"there is no topic {topic.name}")
+    topic.create()
+    topic.send(samples(5))
+    daemon.has_read(5)
+    topic.delete()
+    daemon.says(f"(?s)have changed.*there is no topic {topic.name}")
+    with topic.admin() as admin:
+        assert {"not-yet", topic.name}.isdisjoint(admin.list_topics())

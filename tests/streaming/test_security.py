@@ -1,0 +1,125 @@
+"""TLS and SASL on a broker of their own, and settings that must be refused."""
+
+import json
+import os
+import subprocess
+from types import SimpleNamespace
+
+import pytest
+from kafka.admin import ScramMechanism, UserScramCredentialUpsertion
+
+from scripts.broker import Broker, free_port
+from tests.streaming.kit import Topic, eventually, samples
+from tests.support import require, streamsvm
+
+PASSWORD = "right-s3cret"
+
+
+def certificate(folder, name, *protection):
+    """Self-signed, for 127.0.0.1."""
+    files = folder / f"{name}.crt", folder / f"{name}.key"
+    request = "openssl req -x509 -newkey rsa:2048 -days 2 -addext subjectAltName=IP:127.0.0.1"
+    where = ["-subj", f"/CN={name}", "-out", files[0], "-keyout", files[1]]
+    subprocess.run([*request.split(), *where, *protection], check=True, capture_output=True)
+    return files
+
+
+@pytest.fixture(scope="module")
+def secured(tmp_path_factory):
+    require("java", "mvn", "openssl")
+    folder = tmp_path_factory.mktemp("secured")
+    server, server_key = certificate(folder, "server", "-nodes")
+    client, client_key = certificate(folder, "client", "-passout", f"pass:{PASSWORD}")
+    (folder / "keystore.pem").write_text(server_key.read_text() + server.read_text())
+    ports = {"SASL_SSL": free_port(), "SSL": free_port()}
+    properties = {
+        "ssl.keystore.type": "PEM",
+        "ssl.keystore.location": folder / "keystore.pem",
+        "ssl.truststore.type": "PEM",
+        "ssl.truststore.location": client,
+        "listener.name.ssl.ssl.client.auth": "required",
+        "sasl.enabled.mechanisms": "SCRAM-SHA-512",
+        "listener.name.sasl_ssl.scram-sha-512.sasl.jaas.config": (
+            "org.apache.kafka.common.security.scram.ScramLoginModule required;"
+        ),
+    }
+    with Broker(folder, listeners=ports, properties=properties) as broker:
+        topic = Topic(broker)
+        topic.send(samples(100))
+        with topic.admin() as admin:
+            user = UserScramCredentialUpsertion("svm", ScramMechanism.SCRAM_SHA_512, PASSWORD)
+            admin.alter_user_scram_credentials([user])
+            eventually(lambda: admin.describe_user_scram_credentials())
+
+        def flags(protocol):
+            address = f"127.0.0.1:{ports[protocol]}"
+            return ["--brokers", address, "--security-protocol", protocol, "--topic", topic.name]
+
+        login = ["--sasl-mechanism", "SCRAM-SHA-512", "--sasl-username", "svm"]
+        yield SimpleNamespace(
+            broker=broker,
+            trust=["--ssl-cafile", server],
+            scram=flags("SASL_SSL") + login,
+            mutual=[*flags("SSL"), "--ssl-certfile", client, "--ssl-keyfile", client_key],
+        )
+
+
+def run(state, *flags, **secrets):
+    environment = os.environ | {f"STREAMSVM_{name.upper()}": v for name, v in secrets.items()}
+    done = streamsvm("consume", "--state", state, "--http=off", "--json", *flags, env=environment)
+    saved = b"".join(path.read_bytes() for path in state.glob("*"))
+    assert b"s3cret" not in saved + (done.stdout + done.stderr).encode()
+    assert "Traceback" not in done.stderr
+    return done
+
+
+def test_tls_with_scram(secured, state, tmp_path):
+    predictions = Topic(secured.broker)
+    flags = [*secured.scram, *secured.trust, "--until-end", "--predictions-topic", predictions.name]
+    assert json.loads(run(state, *flags, sasl_password=PASSWORD).stdout)["samples"] == 100
+    (tmp_path / "password").write_text(PASSWORD + "\n")
+    assert (
+        run(tmp_path / "b", *flags, "--sasl-password-file", tmp_path / "password").returncode == 0
+    )
+    assert len(predictions.values()) == 200
+
+
+def test_a_client_certificate(secured, state):
+    flags = [*secured.mutual, *secured.trust, "--until-end"]
+    assert "--ssl-certfile" in run(state, *flags, ssl_password="wrong-s3cret").stderr
+    assert json.loads(run(state, *flags, ssl_password=PASSWORD).stdout)["samples"] == 100
+
+
+def test_a_wrong_password_stops_the_daemon(secured, state):
+    done = run(state, *secured.scram, *secured.trust, sasl_password="wrong-s3cret")
+    assert done.returncode == 1
+    assert "Authentication failed" in done.stderr
+
+
+def test_an_untrusted_broker_stops_the_daemon(secured, state):
+    done = run(state, *secured.scram, sasl_password=PASSWORD)
+    assert done.returncode == 1
+    assert "certificate verify failed" in done.stderr
+
+
+@pytest.mark.parametrize(
+    ("flags", "message"),
+    [
+        ("--sasl-password s3cret", "set STREAMSVM_SASL_PASSWORD"),
+        ("--client sasl_plain_password=s3cret", "'sasl_plain_password' cannot be set"),
+        ("--client enable.auto.commit=true", "'enable_auto_commit' cannot be set"),
+        ("--client acks=0", "'acks' cannot be set"),
+        ("--client linger_ms=soon", "linger_ms: "),
+        ("--sasl-username svm", "needs --security-protocol"),
+        ("--ssl-cafile ca.pem", "need --security-protocol"),
+        ("--security-protocol SASL_SSL", "needs --sasl-mechanism"),
+        ("--security-protocol SSL --ssl-cafile missing.pem", "--ssl-cafile missing.pem"),
+        ("--brokers svm:s3cret@127.0.0.1:1", "should be HOST:PORT"),
+        ("--predictions-topic in", "both read and written"),
+        ("--label-topic labels", "needs --id"),
+    ],
+)
+def test_unsafe_settings_are_refused(state, flags, message):
+    done = run(state, "--brokers", f"127.0.0.1:{free_port()}", "--topic", "in", *flags.split())
+    assert done.returncode == 2
+    assert message in done.stderr
