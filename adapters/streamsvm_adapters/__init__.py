@@ -23,5 +23,5 @@ def read(*paths: str | os.PathLike[str], **settings: Any) -> Stream:
     from streamsvm_adapters.files import FileOptions, FileSource
 
     rules = {name: settings.pop(name) for name in Rules.model_fields if name in settings}
-    options = FileOptions.of({"files": [*map(os.fspath, paths)], **settings})
+    options = FileOptions.of({"files": [os.fspath(path) for path in paths], **settings})
     return Stream(FileSource(options), Rules.of(rules))

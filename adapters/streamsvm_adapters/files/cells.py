@@ -1,12 +1,12 @@
 """Split a table's lines into records, so that a broken one costs its own line and no other."""
 
 import csv
+import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from streamsvm.kinds import MAX_RECORD_BYTES
-
 from streamsvm.errors import RecordError
+from streamsvm.kinds import MAX_RECORD_BYTES
 from streamsvm_adapters.files.reading import NotUtf8, too_large
 from streamsvm_adapters.files.text import Block
 
@@ -29,6 +29,7 @@ class Splitter:
 
     def __init__(self, separator: str, width: int | None = None) -> None:
         self.separator, self.width = separator, width
+        self._padding = re.compile(rf'(?<!")" +(?={re.escape(separator)}|$)')
         self._fruitless = 0
         """Up to this line, a quote that is open at a line's end is known never to close well."""
 
@@ -77,7 +78,7 @@ class Splitter:
                 size += len(lines[index]) + 1
                 if size > MAX_RECORD_BYTES + 1:
                     return
-                yield lines[index].decode() + "\n"
+                yield self._padding.sub('"', lines[index].decode()) + "\n"
             if not last:
                 raise _Unclosed
 

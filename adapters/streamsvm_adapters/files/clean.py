@@ -4,9 +4,9 @@ import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 from pyarrow import csv
+
 from streamsvm.kinds import MISSING
 from streamsvm.rows import Column, Numbers, Table, Values
-
 from streamsvm_adapters.arrow import codes, floats
 from streamsvm_adapters.files.layout import Layout
 from streamsvm_adapters.files.reading import LineBatch

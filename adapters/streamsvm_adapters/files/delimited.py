@@ -4,10 +4,10 @@ from collections.abc import Iterator
 from functools import partial
 
 import numpy as np
-from streamsvm.kinds import Kind
-from streamsvm.rows import Table, Values
 
 from streamsvm.errors import RecordError, SettingsError
+from streamsvm.kinds import Kind
+from streamsvm.rows import Table, Values
 from streamsvm_adapters.files import numerals
 from streamsvm_adapters.files.cells import Splitter
 from streamsvm_adapters.files.layout import Layout, find_layout

@@ -7,7 +7,7 @@ import stat
 import threading
 from collections.abc import Callable, Generator, Iterator
 from itertools import chain
-from typing import Any
+from typing import Self
 
 from streamsvm.errors import StreamsvmError
 
@@ -29,12 +29,26 @@ def is_repeatable(path: str) -> bool:
     return path not in (STDIN, "/dev/stdin") and os.path.isfile(path)
 
 
-class Feed(io.RawIOBase):
+class _Pipe(io.RawIOBase):
+    """Chunks as the file that a decompressor reads."""
+
+    def __init__(self, chunks: Iterator[bytes]) -> None:
+        self._chunks, self._ahead = filter(None, chunks), b""
+
+    def readable(self) -> bool:
+        return True
+
+    def read(self, size: int = -1) -> bytes:
+        ahead = self._ahead or next(self._chunks, b"")
+        self._ahead = ahead[size:]
+        return ahead[:size]
+
+
+class Feed:
     """One input. While `wanted()` is true, the end of a plain file is only a pause."""
 
     def __init__(self, path: str, size: int, closing: threading.Event) -> None:
         self.name = "standard input" if path == STDIN else path
-        self._ahead = b""
         self._file = io.FileIO(0, closefd=False) if path == STDIN else io.FileIO(path)
         self._size, self._closing = size, closing
         self.wanted: Callable[[], bool] | None = None
@@ -49,46 +63,54 @@ class Feed(io.RawIOBase):
     def followed(self) -> bool:
         return self.wanted is not None and not self.compression
 
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._content.close()
+        self._file.close()
+
     def start(self) -> bytes:
         """The content's first few bytes, or more."""
-        while len(self._start) < _MAGIC and (chunk := next(self._content, None)) is not None:
-            self._start += chunk
+        self._start = self._start or _opening(self._content)
         return self._start
 
     def chunks(self) -> Iterator[bytes]:
         """The content. An empty chunk says that nothing more is there just now."""
-        return chain([self._start], self._content)
+        return chain([self.start()], self._content)
 
     def _unpacked(self) -> Generator[bytes, None, None]:
-        while len(self._ahead) < _MAGIC and (chunk := self._next()) is not None:
-            self._ahead += chunk
-        found = (name for magic, name in _COMPRESSIONS.items() if self._ahead.startswith(magic))
+        stored = iter(self._next, None)
+        start = _opening(stored)
+        found = (name for magic, name in _COMPRESSIONS.items() if start.startswith(magic))
         self.compression = next(found, None)
-        if self.compression:
-            yield from self._decompressed()
-        else:
-            yield self._ahead
-            yield from iter(self._next, None)
+        chunks = chain([start], stored)
+        yield from self._decompressed(chunks) if self.compression else chunks
 
-    def _decompressed(self) -> Iterator[bytes]:
+    def _decompressed(self, chunks: Iterator[bytes]) -> Iterator[bytes]:
         import pyarrow
 
         # From a native file, a whole chunk is inflated without the GIL.
-        packed: Any = pyarrow.OSFile(os.fsencode(self.name)) if self.repeatable else self
+        packed = pyarrow.OSFile(os.fsencode(self.name)) if self.repeatable else _Pipe(chunks)
         try:
             with pyarrow.input_stream(packed, compression=self.compression) as stream:
                 while chunk := stream.read(self._size):
-                    self.taken = packed.tell() if self.repeatable else self.taken
+                    if self.repeatable:
+                        self._check_open()
+                        self.taken = packed.tell()
                     yield chunk
         except OSError as error:
             raise StreamsvmError(
                 f"{self.name}: the {self.compression} data is cut short or damaged ({error})"
             ) from None
 
-    def _next(self) -> bytes | None:
-        """The next bytes as they are stored: empty after a wait in vain, None at the end."""
+    def _check_open(self) -> None:
         if self._closing.is_set():
             raise Closed
+
+    def _next(self) -> bytes | None:
+        """The next bytes as they are stored: empty after a wait in vain, None at the end."""
+        self._check_open()
         chunk = self._file.read(self._size) if self._on_disk else self._from_pipe()
         if chunk is None:
             return b""
@@ -114,18 +136,10 @@ class Feed(io.RawIOBase):
     def _shrank(self) -> bool:
         return os.fstat(self._file.fileno()).st_size < self.taken
 
-    def readable(self) -> bool:
-        return True
 
-    def read(self, size: int = -1) -> bytes:
-        """The stored bytes, for a decompressor."""
-        while not self._ahead and (chunk := self._next()) is not None:
-            self._ahead = chunk
-        taken, self._ahead = self._ahead[:size], self._ahead[size:]
-        return taken
-
-    def close(self) -> None:
-        if hasattr(self, "_content"):
-            self._content.close()
-            self._file.close()
-        super().close()
+def _opening(chunks: Iterator[bytes]) -> bytes:
+    """Take enough of `chunks` to hold any magic number."""
+    start = b""
+    while len(start) < _MAGIC and (chunk := next(chunks, None)) is not None:
+        start += chunk
+    return start

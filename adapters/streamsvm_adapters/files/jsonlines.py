@@ -7,10 +7,10 @@ from typing import Any
 
 import numpy as np
 from pydantic_core import from_json, to_json
+
 from streamsvm.kinds import SURVEYED, Kind
 from streamsvm.records import parse_messages
 from streamsvm.rows import Column, Numbers, Table, Values
-
 from streamsvm_adapters.files.flat import FlatObjects
 from streamsvm_adapters.files.reading import Context, LineBatch, batches, filled_lines
 from streamsvm_adapters.files.text import Block, Text
@@ -21,7 +21,7 @@ class JsonBatch(LineBatch):
 
 
 def read(text: Text, head: Block, context: Context) -> Iterator[LineBatch]:
-    rows, errors = parse_messages(list(islice(filter(bytes.strip, head), SURVEYED)))
+    rows, errors = parse_messages(islice((line for line in head if line.strip()), SURVEYED))
     types = _flat_fields([rows.record(i) for i in range(len(rows)) if i not in errors])
     kinds = context.survey(rows)
     if not types or context.rules.features:

@@ -5,9 +5,8 @@ from collections import Counter
 from dataclasses import dataclass
 from itertools import islice
 
-from streamsvm.kinds import MAX_FIELDS, SURVEYED, is_missing, number
-
 from streamsvm.errors import RecordError, SettingsError, StreamsvmError, quote
+from streamsvm.kinds import MAX_FIELDS, SURVEYED, is_missing, number
 from streamsvm_adapters.files import numerals
 from streamsvm_adapters.files.cells import Record, Splitter
 from streamsvm_adapters.files.reading import Context, NotUtf8

@@ -54,7 +54,8 @@ class Listing:
         if time.monotonic() - self._looked_at < _SECONDS_BETWEEN_LOOKS:
             return True
         self._looked_at = time.monotonic()
-        return (_stamp_of(path) or [None])[0] == inode and set(self._changed()) <= {path}
+        now = _stamp_of(path)
+        return now is not None and now[0] == inode and set(self._changed()) <= {path}
 
     def _first_look(self, path: str) -> list[str]:
         if not os.path.isdir(path):

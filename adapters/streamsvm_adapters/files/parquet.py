@@ -7,9 +7,9 @@ from typing import Any
 import pyarrow as pa
 from pyarrow import parquet
 from pydantic_core import to_json
-from streamsvm.kinds import MAX_FIELDS, SURVEYED, Kind
 
 from streamsvm.errors import StreamsvmError
+from streamsvm.kinds import MAX_FIELDS, SURVEYED, Kind
 from streamsvm.protocols import Batch
 from streamsvm_adapters import arrow
 from streamsvm_adapters.files.reading import Context

@@ -6,13 +6,13 @@ from contextlib import suppress
 from typing import Any
 
 from pydantic_core import to_json
+
+from streamsvm.errors import RecordError
 from streamsvm.kinds import Kind, interpret
+from streamsvm.protocols import Batch
 from streamsvm.records import Samples, respell
 from streamsvm.rows import Rows, Table
 from streamsvm.run import Run
-
-from streamsvm.errors import RecordError
-from streamsvm.protocols import Batch
 from streamsvm.settings import Rules, RunSettings
 from streamsvm_adapters.files.journey import Journey
 from streamsvm_adapters.files.jsonlines import JsonBatch

@@ -6,12 +6,12 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from streamsvm.kinds import MAX_RECORD_BYTES, Kind
-from streamsvm.records import Samples
-from streamsvm.rows import Rows
 
 from streamsvm.errors import RecordError
+from streamsvm.kinds import MAX_RECORD_BYTES, Kind
 from streamsvm.protocols import Batch
+from streamsvm.records import Samples
+from streamsvm.rows import Rows
 from streamsvm.settings import Rules
 from streamsvm_adapters.files.options import FileOptions
 from streamsvm_adapters.files.text import ENCODING_ADVICE, Block, Text

@@ -6,9 +6,9 @@ A key or value that is not UTF-8 stands in `key_base64` or `value_base64`.
 from collections.abc import Iterator
 
 import msgspec
-from streamsvm.records import parse_messages
 
 from streamsvm.errors import RecordError
+from streamsvm.records import parse_messages
 from streamsvm_adapters.files.reading import Context, LineBatch, batches, filled_lines
 from streamsvm_adapters.files.text import Block, Text
 
@@ -77,7 +77,7 @@ def read(text: Text, head: Block, context: Context) -> Iterator[LineBatch]:
 def _batch(block: Block) -> LineBatch:
     firsts, lines = filled_lines(block)
     messages = list(map(parse, lines))
-    rows, errors = parse_messages([message and message.raw_value() for message in messages])
+    rows, errors = parse_messages(one.raw_value() if one else None for one in messages)
     for index, message in enumerate(messages):
         if message is None:
             errors[index] = RecordError("not a line of a recording", "unreadable")

@@ -8,10 +8,9 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
+from streamsvm.protocols import Batch, Position
 from streamsvm.records import Samples
 from streamsvm.rows import Records, Rows
-
-from streamsvm.protocols import Batch, Position
 from streamsvm_adapters.files.feed import TICK, Closed
 from streamsvm_adapters.files.journey import Journey, Step
 from streamsvm_adapters.files.ledger import Digest, Mark

@@ -8,9 +8,9 @@ from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
-from streamsvm.kinds import MAX_RECORD_BYTES
 
 from streamsvm.errors import StreamsvmError
+from streamsvm.kinds import MAX_RECORD_BYTES
 from streamsvm_adapters.files.feed import Feed
 from streamsvm_adapters.files.ledger import Digest
 
@@ -100,7 +100,7 @@ class Text:
         """Move on to `offset`, or to the end if that comes first."""
         while (missing := offset - self.digest.size) > 0 and self._has_more():
             data = self._data[self._at : self._at + missing]
-            self._advance(data, np.count_nonzero(np.frombuffer(data, np.uint8) == ord("\n")))
+            self._advance(data, data.count(b"\n"))
 
     def resume(self, offset: int) -> None:
         """Go on from `offset`, past the rest of a line that was read while it had no line end."""
@@ -119,7 +119,7 @@ class Text:
     def _advance(self, data: bytes, lines: int) -> None:
         self._at += len(data)
         self.digest = self.digest.extended(data)
-        self.lines += int(lines)
+        self.lines += lines
 
     def _block(self, size: int) -> Block:
         end = self._data.find(b"\n", self._at + size - 1) + 1 or len(self._data)

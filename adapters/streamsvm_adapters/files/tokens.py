@@ -8,10 +8,10 @@ from typing import Any
 import cython
 import numpy as np
 
-if not cython.compiled:
-    from cython.cimports.libc.stdlib import strtod
-
 Pointer = Any
+
+if not cython.compiled:
+    strtod: Any  # from the C library
 
 POWERS = [0.0] * 28
 EXACT_POWERS = [float(10**power) for power in range(23)]

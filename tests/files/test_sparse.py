@@ -1,0 +1,69 @@
+"""LIBSVM and Vowpal Wabbit text."""
+
+import random
+import struct
+
+import pytest
+from sklearn.datasets import load_svmlight_file
+
+from streamsvm_adapters import read
+from streamsvm_adapters.files import labelled
+from tests.files.samples import learn, learn_messages, state
+
+
+def test_libsvm_is_read_as_scikit_learn_reads_it(save):
+    path = save("a.svm", "# made by hand\n+1 qid:3 1:0.5 10:-2e-3 # why\n\n-1\t2:1  003:7 \n1\n")
+    features, labels = load_svmlight_file(str(path), zero_based=True)
+    expected = [dict(zip(map(str, row.indices), row.data, strict=True)) for row in features]
+    assert list(read(path)) == list(zip(expected, labels, strict=True))
+
+
+@pytest.mark.parametrize(
+    ("line", "x", "y"),
+    [
+        ("1 | a b:2.5", {"a": 1, "b": 2.5}, 1),
+        (
+            "-1 |user age:30 |text:2 hi hi there",
+            {"user.age": 30, "text.hi": 4, "text.there": 2},
+            -1,
+        ),
+        ("1 2.5 'tag|a x|b x:nan y:0", {"a.x": 1, "b.y": 0}, 1),
+        ("'tag |a x", {"a.x": 1}, None),
+        ("7|a x", {"a.x": 1}, None),
+        ("|a x", {"a.x": 1}, None),
+    ],
+)
+def test_vw_lines(line, x, y, save):
+    assert list(read(save("a.vw", line))) == [(x, y)]
+
+
+def test_vw_importance_is_the_weight_and_the_tag_is_the_id(save):
+    path = save("a.vw", "1 3 'first| a:1\n-1 second| a:2\n")
+    values = [b'{"a": 1, "w": 3, "label": 1}', b'{"a": 2, "label": -1}']
+    assert learn(path).model == state(learn_messages(values, weight="w"))
+    late = learn(save("b.vw", "'x| a:1\n'y| a:2\n-1 'y|\n"), id="tag").run
+    assert (late.samples, late.summary().pending) == (1, 1)
+
+
+def test_numbers_are_rounded_as_python_rounds_them(save):
+    rng = random.Random(0)
+    texts = [
+        "9007199254740993",
+        "18446744073709551616",
+        "0.000000000000000000001234567890123456789",
+    ]
+    texts += ["4.9e-324", "1e-400", "1.", ".5", "-0", "1E+22", "1e23", "9007199254740992.5"]
+    for _ in range(20_000):
+        value = rng.uniform(-1, 1) * 10 ** rng.randint(-30, 30)
+        texts += [repr(value), f"{value:.{rng.randrange(22)}e}", f"{value:.{rng.randrange(22)}f}"]
+        # Midway between two doubles, where rounding twice goes wrong.
+        texts.append(f"{2 * rng.randrange(2**52, 2**53) + 1}{rng.choice(['', '.01', '.001'])}")
+    found = [x["1"] for x, _ in read(save("a.svm", "".join(f"1 1:{text}\n" for text in texts)))]
+    assert [struct.pack("d", x) for x in found] == [struct.pack("d", float(t)) for t in texts]
+
+
+def test_numbering_names_anew_changes_nothing(save, monkeypatch):
+    path = save("a.vw", "".join(f"{n % 2} | w{n} w{n % 5} w{n % 2}\n" for n in range(3000)))
+    expected = learn(path).model
+    monkeypatch.setattr(labelled, "_MOST_NAMES", 100)
+    assert learn(path, block_size=1000).model == expected
