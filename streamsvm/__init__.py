@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from streamsvm.errors import RecordError, SettingsError, StateError, StreamsvmError
+    from streamsvm.merging import merge
     from streamsvm.replaying import replay
     from streamsvm.summary import Summary
     from streamsvm.svm import MulticlassSVM, OnlineSVM
@@ -17,6 +18,7 @@ __all__ = [
     "StateError",
     "StreamsvmError",
     "Summary",
+    "merge",
     "replay",
 ]
 
@@ -24,7 +26,7 @@ __all__ = [
 def __getattr__(name: str) -> Any:
     """Import on first use, so that `streamsvm --help` does not wait for numpy."""
     if name in __all__:
-        for module in ("errors", "summary", "svm", "replaying"):
+        for module in ("errors", "summary", "svm", "merging", "replaying"):
             if hasattr(found := import_module(f"streamsvm.{module}"), name):
                 return getattr(found, name)
     raise AttributeError(f"module 'streamsvm' has no attribute {name!r}")
