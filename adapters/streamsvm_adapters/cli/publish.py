@@ -33,8 +33,8 @@ def main(options: Options) -> int:
         began = time.monotonic()
         try:
             for count, (key, value, timestamp) in enumerate(files.messages(options, options)):
-                if options.rate:
-                    time.sleep(max(0, began + count / options.rate - time.monotonic()))
+                if options.rate and (ahead := began + count / options.rate - time.monotonic()) > 0:
+                    time.sleep(ahead)
                 # The client will not send a message that has neither key nor value.
                 outbox.send(b"" if key is None and value is None else key, value, timestamp)
             outbox.flush()
