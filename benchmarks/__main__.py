@@ -16,6 +16,7 @@ from benchmarks.harness import Figure, Row
 SUITES: list[str] = [
     # one a line
     "files",
+    "kafka",
 ]
 
 QUICK = 0.05
