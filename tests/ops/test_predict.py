@@ -60,6 +60,8 @@ def test_a_file_that_windows_saved_can_be_posted(client):
         (b'{"amount":', 400, "JSON"),
         (b'[{"amount": 1},', 400, "JSON"),
         (b'[{"amount": 1}], "more": 1', 400, "JSON"),
+        (b'[{"country": "\xff"}]', 400, "UTF-8"),
+        pytest.param(b"[" * 500_000, 400, "recursion", id="deep"),
         (b"7", 400, "object"),
         (b'[{"amount": 1}, 7]', 400, "item 1"),
         (b'{"amount": "much"}', 422, "amount"),

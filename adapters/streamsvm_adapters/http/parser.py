@@ -46,8 +46,7 @@ class Parser:
         return self._unfinished + len(queued) + items * _ITEM_BYTES
 
     def close(self) -> None:
-        """Free them now: the parser refers back to this object, which so awaits the collector."""
-        self.requests.clear()
+        """Break the cycle with httptools, so that the memory need not wait for the collector."""
         del self._parser
 
     def on_message_begin(self) -> None:

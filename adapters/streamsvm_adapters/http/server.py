@@ -9,7 +9,7 @@ import logging
 import socket
 import threading
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from http import HTTPStatus
 from typing import cast
 
@@ -53,7 +53,8 @@ class Connection(asyncio.BufferedProtocol):
         self._handler = handler
         self._clients = clients
         self._parser = Parser()
-        self._ended = False
+        self._linger: asyncio.TimerHandle | None = None
+        """Set once the last answer is written: it drops a client that does not leave."""
 
     def connection_made(self, transport: asyncio.BaseTransport) -> None:
         self._transport = cast(asyncio.Transport, transport)
@@ -66,12 +67,14 @@ class Connection(asyncio.BufferedProtocol):
     def connection_lost(self, error: Exception | None) -> None:
         self._clients.forget(self)
         self._parser.close()
+        if self._linger:
+            self._linger.cancel()
 
     def get_buffer(self, sizehint: int) -> memoryview:
         return self._clients.inbox
 
     def buffer_updated(self, nbytes: int) -> None:
-        if not self._ended:
+        if not self._linger:
             self._parser.feed(bytes(self._clients.inbox[:nbytes]))
             self._advance()
 
@@ -88,10 +91,10 @@ class Connection(asyncio.BufferedProtocol):
         if transport.is_closing():
             return
         parser = self._parser
-        if not self._ended:
+        if not self._linger:
             self._answer(parser)
         unsent = transport.get_write_buffer_size()
-        waiting = not self._ended and bool(parser.requests or parser.refusal)
+        waiting = not self._linger and bool(parser.requests or parser.refusal)
         if unsent or waiting:
             transport.pause_reading()
         else:
@@ -122,9 +125,9 @@ class Connection(asyncio.BufferedProtocol):
         self._transport.write(response.head(keep_alive) + (response.body if with_body else b""))
         if not keep_alive:
             # Closing on unread bytes would reset the connection and lose the answer.
-            self._ended = True
-            self._transport.write_eof()
-            asyncio.get_running_loop().call_later(_LINGER_SECONDS, self.drop)
+            self._linger = asyncio.get_running_loop().call_later(_LINGER_SECONDS, self.drop)
+            with suppress(OSError):  # the client has gone already
+                self._transport.write_eof()
 
 
 @contextmanager
