@@ -17,6 +17,7 @@ SUITES: list[str] = [
     # one a line
     "files",
     "kafka",
+    "serving",
 ]
 
 QUICK = 0.05
