@@ -18,7 +18,6 @@ def read(*paths: str | os.PathLike[str], **settings: Any) -> Stream:
     """
     # Imported late, so that the command line starts without numpy.
     from streamsvm.replaying import Stream
-
     from streamsvm.settings import Rules
     from streamsvm_adapters.files import FileOptions, FileSource
 

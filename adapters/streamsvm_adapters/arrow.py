@@ -7,10 +7,10 @@ import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 from pyarrow import types
-from streamsvm.kinds import Kind
-from streamsvm.rows import Column, Numbers, Table, Values
 
 from streamsvm.errors import StreamsvmError, quote
+from streamsvm.kinds import Kind
+from streamsvm.rows import Column, Numbers, Table, Values
 
 
 def table(batch: pa.RecordBatch, kinds: Mapping[Any, Kind] | None = None) -> Table:

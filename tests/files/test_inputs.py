@@ -28,6 +28,11 @@ def test_a_folder_is_read_in_natural_order_without_its_notes(save, tmp_path):
     assert learn(tmp_path / "in").model == learn(save("all.csv", as_csv(ROWS))).model
 
 
+def test_a_name_that_is_no_text_can_stand_in_a_checkpoint(save):
+    run = learn(save(os.fsdecode(b"caf\xe9.csv"), as_csv(ROWS[:9]))).run
+    assert run.positions["files"][0]["path"].endswith("caf\\xe9.csv")
+
+
 def test_a_missing_file_is_named_before_anything_is_learned(save, tmp_path):
     run = new_run()
     with pytest.raises(StreamsvmError, match=r"b\.csv: no such file"):

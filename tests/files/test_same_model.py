@@ -91,6 +91,27 @@ def test_nested_records_agree_in_json_and_parquet(replayed):
     assert replayed("a.parquet", as_parquet(rows), **rules).model == expected
 
 
+def test_nested_records_of_one_shape_go_the_quick_way(save, monkeypatch):
+    rows = [
+        {"x": {"pair": [r["amount"], r["rate"]], "of": {"colour": r["colour"]}}, "y": r["label"]}
+        for r in ROWS
+    ]
+    rules = {"features": "x", "label": "y"}
+    expected = state(learn_messages(as_jsonl(rows).splitlines(), **rules))
+    monkeypatch.setattr("streamsvm_adapters.files.jsonlines._records", None)
+    assert learn(save("a.jsonl", as_jsonl(rows)), block_size=4096, **rules).model == expected
+
+
+@pytest.mark.parametrize("rules", [{}, {"ignore": ["pair"]}, {"categorical": ["pair", "of.n"]}])
+def test_nested_records_that_change_shape(rules, replayed):
+    rows = [{"pair": [r["amount"], 1], "of": {"n": r["visits"]}, "label": r["label"]} for r in ROWS]
+    odd = [[], [1], [1, 2, 3], ["a", "b"], None, {"0": 1}, {}]
+    for n, value in enumerate(odd):
+        rows[1100 + 40 * n]["pair"] = rows[1120 + 40 * n]["of"] = value
+    expected = state(learn_messages(as_jsonl(rows).splitlines(), **rules))
+    assert replayed("a.jsonl", as_jsonl(rows), **rules).model == expected
+
+
 def test_parquet_types_are_read_as_json_would_spell_them(replayed):
     day = datetime.date(2024, 1, 31)
     table = pa.table(

@@ -5,7 +5,7 @@ import pyarrow as pa
 from numpy.typing import NDArray
 from pyarrow import csv
 
-from streamsvm.kinds import MISSING
+from streamsvm.kinds import MAX_RECORD_BYTES, MISSING
 from streamsvm.rows import Column, Numbers, Table, Values
 from streamsvm_adapters.arrow import codes, floats
 from streamsvm_adapters.files.layout import Layout
@@ -13,6 +13,7 @@ from streamsvm_adapters.files.reading import LineBatch
 from streamsvm_adapters.files.text import Block
 
 _QUOTE, _LINE_FEED = b'"\n'
+_THREADS = 2
 _WORDS = pa.dictionary(pa.int32(), pa.string())
 
 
@@ -32,7 +33,6 @@ class CleanBlocks:
         self._convert = csv.ConvertOptions(
             column_types=types, null_values=sorted(MISSING), decimal_point=mark
         )
-        self._parse = csv.ParseOptions(delimiter=layout.separator, newlines_in_values=True)
         self._spare = self._places[max(i for i, name in enumerate(layout.header) if name) + 1 :]
 
     def read(self, block: Block) -> LineBatch | None:
@@ -43,17 +43,21 @@ class CleanBlocks:
         firsts = np.concatenate(([0], lasts[:-1] + 1))
         sizes = block.starts[lasts + 1] - block.starts[firsts] - 1
         firsts, lasts = firsts[sizes > 0], lasts[sizes > 0]
-        options = csv.ReadOptions(
-            column_names=self._places, use_threads=False, block_size=len(block.data) + 1
-        )
+        if not 0 < sizes.max() <= MAX_RECORD_BYTES:
+            return None
+        share = max(len(block.data) // _THREADS, 2 * int(sizes.max())) + 2
+        reading = csv.ReadOptions(column_names=self._places, block_size=share)
+        spanning = bool((firsts != lasts).any())
+        parsing = csv.ParseOptions(delimiter=self._layout.separator, newlines_in_values=spanning)
         try:
-            parsed = csv.read_csv(pa.py_buffer(block.data), options, self._parse, self._convert)
+            parsed = csv.read_csv(pa.py_buffer(block.data), reading, parsing, self._convert)
         except pa.ArrowInvalid:
             return None
-        if len(parsed) != len(firsts) or not len(parsed):
+        if len(parsed) != len(firsts):
             return None
         if any(cell.strip() for place in self._spare for cell in parsed[place].to_pylist()):
             return None
+        parsed = parsed.combine_chunks()
         columns = {
             name: self._column(name, parsed.column(place).chunk(0))
             for name, place in self._layout.columns.items()

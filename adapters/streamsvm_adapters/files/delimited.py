@@ -14,7 +14,8 @@ from streamsvm_adapters.files.layout import Layout, find_layout
 from streamsvm_adapters.files.reading import Context, LineBatch, batches
 from streamsvm_adapters.files.text import Block, Text
 
-_SMALL_SHARE = 8
+_WIDE = 400
+_SMALL_SHARE = 16
 """A file this many times smaller than a block is read before pyarrow would be imported."""
 
 
@@ -50,7 +51,9 @@ def read(text: Text, head: Block, context: Context) -> Iterator[LineBatch]:
 
     from streamsvm_adapters.files.clean import CleanBlocks
 
-    return batches(text, context.block_size, careful, CleanBlocks(layout, numbers).read)
+    # Each column costs something in each block, so a wide table takes larger ones.
+    size = context.block_size * min(1 + width // _WIDE, 3)
+    return batches(text, size, careful, CleanBlocks(layout, numbers).read)
 
 
 def _is_id(name: str, context: Context) -> bool:

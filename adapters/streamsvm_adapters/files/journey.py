@@ -84,7 +84,7 @@ class Journey:
         text.resume(digest.size)
         finished = not feed.followed and not text.peek(1)
         known = bool(self._take_up(feed, index, finished))
-        mark = partial(Mark, os.path.abspath(feed.name))
+        mark = partial(Mark, _full_name(feed))
         for batch in () if finished else READERS[form](text, head, self._context):
             known = known or len(batch) > 0
             if known:  # a bare header is the start of too many files
@@ -118,7 +118,7 @@ class Journey:
                     copy.write(chunk)
             index = self._ledger.with_digest(digest) if feed.repeatable else None
             earlier = self._take_up(feed, index, finished=None)
-            mark = Mark(os.path.abspath(feed.name), digest, earlier.lines if earlier else 0)
+            mark = Mark(_full_name(feed), digest, earlier.lines if earlier else 0)
             path = copy.name if copy else feed.name
             for batch in parquet.read(feed.name, path, mark.lines, self._context):
                 mark = mark._replace(lines=batch.first + len(batch))
@@ -127,7 +127,7 @@ class Journey:
 
     def _take_up(self, feed: Feed, index: int | None, finished: bool | None) -> Mark | None:
         """Claim a mark, and say what becomes of a file that is not simply new."""
-        mark, path = self._ledger.claim(index), os.path.abspath(feed.name)
+        mark, path = self._ledger.claim(index), _full_name(feed)
         if mark is None and self._ledger.knows(path):
             log.warning("%s has other content than before, and is read from its start", feed.name)
         elif mark and self._first_round:
@@ -137,3 +137,8 @@ class Journey:
             else:
                 log.info("%s: going on after %d lines read earlier%s", feed.name, mark.lines, alias)
         return mark
+
+
+def _full_name(feed: Feed) -> str:
+    """A checkpoint holds only text, which a file's name need not be."""
+    return os.fsencode(os.path.abspath(feed.name)).decode(errors="backslashreplace")

@@ -43,10 +43,9 @@ class _Reader:
 
         firsts = np.flatnonzero(np.asarray(lines.faults) != Fault.BLANK)
         indptr = np.append(np.asarray(lines.indptr)[firsts], lines.indptr[len(block)])
-        entries = slice(indptr[-1])
-        features = Sparse(self._names, indptr, lines.indices[entries], lines.values[entries])
-        tokens = lines.words.since(0)
-        words = [word.decode(errors="replace") for word in tokens]
+        indices, values = (np.array(one[: indptr[-1]]) for one in (lines.indices, lines.values))
+        features = Sparse(self._names, indptr, indices, values)
+        words = [word.decode(errors="replace") for word in lines.words.since(0)]
         weights, tags = np.asarray(lines.weights)[firsts], np.asarray(lines.tags)[firsts]
         samples = Samples(
             features,

@@ -37,7 +37,7 @@ class Layout:
 
     def respelled(self, name: str, cells: list[str]) -> list[str]:
         """A column's cells, with its numbers as Python spells them."""
-        if name not in self.marks:
+        if name not in self.marks or not numerals.may_be_respelled(cells, self.marks[name]):
             return cells
         return [numerals.respell(cell, self.marks[name]) for cell in cells]
 
@@ -165,7 +165,8 @@ def _marks(
     """A column's own cells tell its mark, or else those of the other columns do."""
     votes: dict[str, dict[str, str]] = {}
     for title, place in columns.items():
-        cells = {row[place].strip() for row in rows}
+        cells = list(dict.fromkeys(row[place].strip() for row in rows))
+        cells = cells if numerals.may_be_respelled(cells, None) else cells[:_GLANCE]
         found = {cell: numerals.marks(cell) for cell in cells if not is_missing(cell)}
         if 2 * sum(map(bool, found.values())) >= len(found):
             votes[title] = found

@@ -5,16 +5,25 @@ from collections.abc import Iterable
 
 _LEAD = r"[-+]?[1-9]\d{0,2}"
 _POWER = r"([eE][-+]?\d+)?"
-_SPACES = "[ \u00a0\u202f'\u2019]"
+_GAPS = " \u00a0\u202f'\u2019"
 _SPELLINGS = {
-    ".": re.compile(rf"({_LEAD}((,|{_SPACES})\d{{3}})+|[-+]?\d*)(\.\d+{_POWER})?"),
-    ",": re.compile(rf"({_LEAD}((\.|{_SPACES})\d{{3}})+|[-+]?\d*)(,\d+{_POWER})?"),
+    ".": re.compile(rf"({_LEAD}([,{_GAPS}]\d{{3}})+|[-+]?\d*)(\.\d+{_POWER})?"),
+    ",": re.compile(rf"({_LEAD}([.{_GAPS}]\d{{3}})+|[-+]?\d*)(,\d+{_POWER})?"),
 }
 _PLAIN = {
-    ".": str.maketrans("", "", ", \u00a0\u202f'\u2019"),
-    ",": str.maketrans(",", ".", ". \u00a0\u202f'\u2019"),
+    ".": str.maketrans("", "", "," + _GAPS),
+    ",": str.maketrans(",", ".", "." + _GAPS),
 }
+_UNLIKE_PYTHON = re.compile(rf"\d[,{_GAPS}]\d|(?<!\S)[-+]?,\d")
 _ADDRESS = re.compile(r"\d+(\.\d+){3}")
+
+
+def may_be_respelled(cells: list[str], mark: str | None) -> bool:
+    """A quick look at a whole column, which spares most a closer one."""
+    text = "\n".join(cells)
+    if mark == "," and "." in text:
+        return True
+    return any(sign in text for sign in "," + _GAPS) and bool(_UNLIKE_PYTHON.search(text))
 
 
 def marks(cell: str) -> str:

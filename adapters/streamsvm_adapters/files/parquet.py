@@ -1,5 +1,6 @@
 """Parquet, a few thousand rows at a time however large its row groups are."""
 
+import os
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
@@ -37,7 +38,7 @@ class RowBatch(Batch):
 def read(name: str, path: str, done: int, context: Context) -> Iterator[RowBatch]:
     """The rows after the first `done`."""
     try:
-        with pa.OSFile(path) as file:
+        with pa.OSFile(os.fsencode(path)) as file:
             yield from _batches(name, file, done, context)
     except (pa.ArrowException, OSError, UnicodeDecodeError) as error:
         raise StreamsvmError(f"{name} is not a sound Parquet file: {error}") from None

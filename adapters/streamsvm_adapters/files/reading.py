@@ -18,8 +18,8 @@ from streamsvm_adapters.files.text import ENCODING_ADVICE, Block, Text
 
 Kinds = Mapping[Any, Kind]
 
-BLOCK_SIZE = 2 * 2**20
-_PIECES_PER_BLOCK = 64
+BLOCK_SIZE = 4 * 2**20
+_PIECES_PER_BLOCK = 128
 
 
 @dataclass(frozen=True)
@@ -78,7 +78,7 @@ def batches(
     piece = max(size // _PIECES_PER_BLOCK, 1) if piece is None else piece
     step = size
     while block := text.peek(step):
-        batch = quick(block) if quick and len(block.data) <= MAX_RECORD_BYTES else None
+        batch = quick(block) if quick and np.diff(block.starts).max() <= MAX_RECORD_BYTES else None
         step = min(2 * step, size) if batch else piece
         if batch is None:
             batch = careful(text.peek(piece))

@@ -22,7 +22,8 @@ SOUND, BLANK, TOO_LARGE, NO_BAR, BAD_HEADER, BAD_FEATURE, REPEATED = map(int, Fa
 
 
 class SparseLines:
-    """Turns blocks of lines into compressed sparse rows. `names` lasts from block to block.
+    """Turns blocks of lines into compressed sparse rows. Each scan overwrites the last, but
+    for `names`.
 
     `labels` and `tags` are codes in `words`. A line that is not sound has no entries, and
     `columns` tells where its fault is.
@@ -32,14 +33,16 @@ class SparseLines:
         self.vw = vw
         self.names = Tokens()
         self.seen = np.zeros(1024, np.longlong)
+        self.indices, self.values = np.empty(0, np.intc), np.empty(0)
         self.base = self.size = 0
 
     def scan(self, data: bytes, starts: Any, longest: int) -> None:
         lines = len(starts) - 1
         self.words = Tokens()
         self.indptr = np.zeros(lines + 1, np.longlong)
-        self.indices = np.empty(len(data) // 2, np.intc)
-        self.values = np.empty(len(data) // 2)
+        if len(self.values) < len(data) // 2:  # an entry takes at least two bytes
+            self.indices = np.empty(len(data), np.intc)
+            self.values = np.empty(len(data))
         self.labels, self.tags, self.faults, self.columns = np.full((4, lines), -1, np.intc)
         self.weights = np.full(lines, NAN)
         self.base += self.size
@@ -105,7 +108,7 @@ class SparseLines:
                 self.tags[self.row] = self.words.code(p, 0, p, end - p)
             elif count == 0:
                 self.labels[self.row] = self.words.code(p, 0, p, end - p)
-            elif count > 1 or number(p, cython.address(self.weights[self.row])) != end:
+            elif count > 1 or number(p, cython.address(self.weights[self.row]), True) != end:
                 return BAD_HEADER
             count += 1
             p = _past_spaces(end)
@@ -169,7 +172,7 @@ def _past_word(p: Pointer, stop: int, other: int) -> Pointer:
 
 def _past_value(p: Pointer, result: Pointer, stop: int) -> Pointer:
     """The end of a word that is a number or `nan`, or else NULL."""
-    end = number(p, result)
+    end = number(p, result, True)
     if end == p and p[0] in b"nN" and p[1] in b"aA" and p[2] in b"nN":
         result[0] = NAN
         end += 3

@@ -13,6 +13,7 @@ from streamsvm.errors import StreamsvmError
 from streamsvm.kinds import MAX_RECORD_BYTES
 from streamsvm_adapters.files.feed import Feed
 from streamsvm_adapters.files.ledger import Digest
+from streamsvm_adapters.files.tokens import line_starts
 
 HEAD_BYTES = 8 * 2**20
 """The most text that decides a file's format, layout and kinds."""
@@ -35,8 +36,8 @@ class Block:
     @cached_property
     def starts(self) -> NDArray[np.intp]:
         """Where each line starts, and then where the last one ends."""
-        ends = np.flatnonzero(np.frombuffer(self.data, np.uint8) == ord("\n"))
-        return np.concatenate(([0], ends + 1))
+        starts: NDArray[np.intp] = line_starts(self.data)
+        return starts
 
     def __len__(self) -> int:
         return len(self.starts) - 1
@@ -83,6 +84,8 @@ class Text:
 
     def peek(self, size: int) -> Block:
         """The next lines that have arrived, about `size` bytes of them. Empty at the end."""
+        while self._settled and not self.ended and len(self._data) - self._at < size // 2:
+            self._load()
         return self._block(size) if self._has_more() else Block(b"", self.lines + 1)
 
     def peek_past(self, block: Block) -> Block:

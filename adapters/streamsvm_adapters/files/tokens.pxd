@@ -1,5 +1,6 @@
 cimport cython
 from libc.stdlib cimport strtod
+from libc.string cimport memchr, memcmp, memcpy
 
 ctypedef const unsigned char* Bytes
 ctypedef unsigned long long Word
@@ -7,16 +8,27 @@ ctypedef unsigned long long Word
 cdef long double[28] POWERS
 cdef double[23] EXACT_POWERS
 cdef bint EXTENDED
+cdef Word SCRAMBLE
 
 
 @cython.locals(
     p=Bytes, first=Bytes, mantissa=Word, digits=int, exponent=int, written=int, negative=bint,
     downwards=bint, value=double,
 )
-cdef Bytes number(Bytes start, double* result) noexcept nogil
+cdef Bytes number(Bytes start, double* result, bint bare_point) noexcept nogil
 
 @cython.locals(wide=cython.longdouble, twice=cython.longdouble, value=double)
 cdef double _scaled(Word mantissa, int exponent) noexcept nogil
+
+
+@cython.locals(
+    text=Bytes, size=Py_ssize_t, at=Py_ssize_t, count=Py_ssize_t, starts=Py_ssize_t[::1],
+    end=cython.p_void, found=object,
+)
+cpdef object line_starts(bytes data)
+
+@cython.locals(i=Py_ssize_t)
+cdef Word _folded(Word key, Bytes data, Py_ssize_t size) noexcept nogil
 
 
 @cython.final
@@ -24,20 +36,24 @@ cdef class Tokens:
     cdef readonly int count
     cdef unsigned char[::1] text
     cdef long long[::1] starts
-    cdef int[::1] table
+    cdef Word[:, ::1] table
 
     @cython.locals(base=Py_ssize_t, code=Py_ssize_t, text=bytes)
     cpdef list since(self, Py_ssize_t first)
 
-    @cython.locals(start=Py_ssize_t, end=Py_ssize_t, slot=Py_ssize_t, code=int, i=Py_ssize_t)
+    @cython.locals(
+        key=Word, total=Word, start=Py_ssize_t, end=Py_ssize_t, slot=Py_ssize_t, code=int,
+        known=Bytes,
+    )
     cdef int code(
         self, Bytes prefix, Py_ssize_t prefix_size, Bytes token, Py_ssize_t size
     ) except -1 nogil
 
-    @cython.locals(
-        state=Word, i=Py_ssize_t, slot=Py_ssize_t, mask=Py_ssize_t, code=int, other=Py_ssize_t
-    )
-    cdef Py_ssize_t _slot(self, Py_ssize_t start, Py_ssize_t end) noexcept nogil
+    @cython.locals(mixed=Word, slot=Py_ssize_t)
+    cdef Py_ssize_t _home(self, Word key) noexcept nogil
 
-    @cython.locals(code=int)
+    @cython.locals(slot=Py_ssize_t)
+    cdef void _enter(self, Word key, Word entry) noexcept nogil
+
+    @cython.locals(old=Word[:, ::1], slot=Py_ssize_t)
     cdef int _grow(self, Py_ssize_t size) except -1

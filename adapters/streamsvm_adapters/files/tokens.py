@@ -11,8 +11,14 @@ import numpy as np
 Pointer = Any
 
 if not cython.compiled:
-    strtod: Any  # from the C library
+    # From the C library.
+    memchr: Any
+    memcmp: Any
+    memcpy: Any
+    strtod: Any
 
+SCRAMBLE = 0x9E3779B97F4A7C15
+"""2⁶⁴ divided by the golden ratio."""
 POWERS = [0.0] * 28
 EXACT_POWERS = [float(10**power) for power in range(23)]
 EXTENDED = bool(np.finfo(np.longdouble).nmant >= 63)
@@ -23,8 +29,11 @@ for _power in range(1, 28):
     POWERS[_power] = POWERS[_power - 1] * 10
 
 
-def number(start: Pointer, result: Pointer) -> Pointer:
-    """Store the decimal number at `start`, correctly rounded. Returns its end, or else `start`."""
+def number(start: Pointer, result: Pointer, bare_point: bool) -> Pointer:
+    """Store the decimal number at `start`, correctly rounded. Returns its end, or else `start`.
+
+    With `bare_point`, no digit need follow the point.
+    """
     p = start
     negative = p[0] == ord("-")
     p += negative | (p[0] == ord("+"))
@@ -42,6 +51,8 @@ def number(start: Pointer, result: Pointer) -> Pointer:
             digits += (mantissa | digits) != 0
             exponent -= 1
             p += 1
+        if exponent == 0 and not bare_point:
+            return start
     if p == first:
         return start
     if p[0] == ord("e") or p[0] == ord("E"):
@@ -79,14 +90,34 @@ def _scaled(mantissa: Any, exponent: int) -> float:
     return -1 if wide != value and cython.cast(cython.double, twice) == twice else value
 
 
+def line_starts(data: bytes) -> Any:
+    """Where each line starts, and then where the last one ends."""
+    text: Pointer = data
+    size, at, count = len(data), 0, 0
+    found = np.zeros(size // 64 + 2, np.intp)
+    while at < size:
+        starts = found = np.concatenate((found, found)) if count else found
+        with cython.nogil:
+            while at < size and count + 1 < starts.shape[0]:
+                end = memchr(text + at, ord("\n"), size - at)
+                at = cython.cast(cython.p_uchar, end) - text + 1
+                count += 1
+                starts[count] = at
+    return found[: count + 1]
+
+
 class Tokens:
-    """Numbers distinct runs of bytes in the order in which they first appear."""
+    """Numbers distinct runs of bytes in the order in which they first appear.
+
+    A row of `table` holds a token's key, and its size and code. The key of a token of up to
+    eight bytes is the token itself, so most look-ups touch nothing else.
+    """
 
     def __init__(self) -> None:
         self.count = 0
         self.text: Any = np.empty(1024, np.uint8)
         self.starts: Any = np.zeros(64, np.longlong)
-        self.table: Any = np.full(128, -1, np.intc)
+        self.table: Any = np.zeros((128, 2), np.ulonglong)
 
     def since(self, first: int) -> list[bytes]:
         """The tokens from code `first` on."""
@@ -99,48 +130,59 @@ class Tokens:
 
     def code(self, prefix: Pointer, prefix_size: int, token: Pointer, size: int) -> int:
         """The code of `prefix` and `token` joined."""
+        key = _folded(_folded(0, prefix, prefix_size), token, size)
+        total = prefix_size + size
+        slot = self._home(key)
+        while self.table[slot, 1]:
+            if self.table[slot, 0] == key and self.table[slot, 1] >> 32 == total:
+                code: int = (self.table[slot, 1] & 0x7FFFFFFF) - 1
+                if total <= 8:
+                    return code
+                known = cython.address(self.text[self.starts[code]])
+                if (
+                    memcmp(known, prefix, prefix_size) | memcmp(known + prefix_size, token, size)
+                    == 0
+                ):
+                    return code
+            slot = (slot + 1) & (self.table.shape[0] - 1)
         start = self.starts[self.count]
-        end = start + prefix_size + size
-        if end > self.text.shape[0] or self.count + 1 == self.starts.shape[0]:
+        end = start + total
+        if end >= self.text.shape[0] or self.count + 1 == self.starts.shape[0]:
             with cython.gil:
                 self._grow(end)
-        for i in range(prefix_size):
-            self.text[start + i] = prefix[i]
-        for i in range(size):
-            self.text[start + prefix_size + i] = token[i]
-        slot = self._slot(start, end)
-        if self.table[slot] < 0:
-            self.table[slot] = self.count
-            self.count += 1
-            self.starts[self.count] = end
-        code: int = self.table[slot]
-        return code
+        memcpy(cython.address(self.text[start]), prefix, prefix_size)
+        memcpy(cython.address(self.text[start + prefix_size]), token, size)
+        self.count += 1
+        self.starts[self.count] = end
+        self._enter(key, total << 32 | self.count)
+        return self.count - 1
 
-    def _slot(self, start: int, end: int) -> int:
-        """Where `text[start:end]` is in the table, or belongs. FNV-1a, with linear probing."""
-        state = 0x811C9DC5
-        for i in range(start, end):
-            state = (state ^ self.text[i]) * 0x01000193
-        mask = self.table.shape[0] - 1
-        slot: int = (state * 0x61C88647 >> 24) & mask
-        while self.table[slot] >= 0:
-            code = self.table[slot]
-            other = self.starts[code]
-            if self.starts[code + 1] - other == end - start:
-                i = 0
-                while i < end - start and self.text[other + i] == self.text[start + i]:
-                    i += 1
-                if i == end - start:
-                    break
-            slot = (slot + 1) & mask
+    def _home(self, key: int) -> int:
+        mixed = (key ^ key >> 29) * SCRAMBLE
+        slot: int = (mixed >> 36) & (self.table.shape[0] - 1)
         return slot
 
+    def _enter(self, key: int, entry: int) -> None:
+        slot = self._home(key)
+        while self.table[slot, 1]:
+            slot = (slot + 1) & (self.table.shape[0] - 1)
+        self.table[slot, 0] = key
+        self.table[slot, 1] = entry
+
     def _grow(self, size: int) -> int:
-        if size > self.text.shape[0]:
-            self.text = np.pad(self.text, (0, size))
+        if size >= self.text.shape[0]:
+            self.text = np.concatenate((self.text, np.empty(size, np.uint8)))
         if self.count + 1 == self.starts.shape[0]:
-            self.starts = np.pad(self.starts, (0, len(self.starts)))
-            self.table = np.full(2 * len(self.starts), -1, np.intc)
-            for code in range(self.count):
-                self.table[self._slot(self.starts[code], self.starts[code + 1])] = code
+            self.starts = np.concatenate((self.starts, self.starts))
+            old, self.table = self.table, np.zeros((2 * len(self.starts), 2), np.ulonglong)
+            for slot in range(old.shape[0]):
+                if old[slot, 1]:
+                    self._enter(old[slot, 0], old[slot, 1])
         return 0
+
+
+def _folded(key: int, data: Pointer, size: int) -> int:
+    """Shift bytes into a key. Those that fall out at the top are scrambled back in."""
+    for i in range(size):
+        key = key << 8 ^ data[i] ^ (key >> 56) * SCRAMBLE
+    return key

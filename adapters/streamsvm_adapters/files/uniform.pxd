@@ -14,18 +14,20 @@ cdef Bytes _past_scalar(Bytes p) noexcept nogil
 
 
 @cython.final
-cdef class FlatObjects:
+cdef class UniformLines:
     cdef readonly double[:, ::1] cells
     cdef readonly Tokens tokens
-    cdef const unsigned char[::1] keys
+    cdef const unsigned char[::1] keys, roles
     cdef const long long[::1] key_starts
-    cdef const unsigned char[::1] numeric
 
     @cython.locals(p=Bytes, row=Py_ssize_t)
     cpdef bint scan(self, bytes data) except -1
 
-    @cython.locals(column=Py_ssize_t, width=Py_ssize_t, size=Py_ssize_t, end=Bytes, cell=cython.p_double)
-    cdef Bytes _line(self, Bytes p, Py_ssize_t row) except? NULL nogil
+    @cython.locals(codes=cython.int[::1], places=cython.int[::1], row=Py_ssize_t, token=int)
+    cpdef tuple coded(self, Py_ssize_t part, list values)
 
-    @cython.locals(start=Py_ssize_t, size=Py_ssize_t, i=Py_ssize_t)
-    cdef Py_ssize_t _key(self, Bytes p, Py_ssize_t column) noexcept nogil
+    @cython.locals(part=Py_ssize_t, role=cython.uchar, first=bint, at=Bytes, end=Bytes)
+    cdef Bytes _line(self, Bytes p, double* cells) except? NULL nogil
+
+    @cython.locals(i=Py_ssize_t)
+    cdef Bytes _value(self, Bytes p, Py_ssize_t part, bint first) noexcept nogil
