@@ -39,8 +39,8 @@ class Lane:
 
     @property
     def hungry(self) -> bool:
-        """Whether to fetch more. One response may wait behind the one that is being unpacked."""
-        return len(self.fetched) < 2 and self._unpacked < self.limit
+        """Whether to fetch more. Memory is bounded by fetching only when all is unpacked."""
+        return not self.fetched and self._unpacked < self.limit
 
     def refill(self, count: int, clock: Clock) -> None:
         """If out of messages, unpack about `count`."""

@@ -20,7 +20,7 @@ from streamsvm_adapters.kafka.watch import INTERVAL, View, Watch
 from streamsvm_adapters.wording import plain
 
 _BATCH = 2000
-_LEAST_SHARE = 250
+_LEAST_SHARE = 100
 _FETCH_BYTES = 8 * 2**20
 _WAIT_MS = 250
 # By the age of the last view, in seconds:
