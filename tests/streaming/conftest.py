@@ -25,8 +25,8 @@ def start():
     """Starts daemons, and leaves none behind."""
     daemons = []
 
-    def start(*arguments):
-        daemons.append(Daemon(*arguments))
+    def start(*arguments, **options):
+        daemons.append(Daemon(*arguments, **options))
         return daemons[-1]
 
     yield start

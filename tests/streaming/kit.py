@@ -148,13 +148,13 @@ def consume(topic, state, *flags, status=0, **options):
 class Daemon:
     """A running `streamsvm consume`."""
 
-    def __init__(self, topic, state, *flags):
+    def __init__(self, topic, state, *flags, command=COMMAND):
         self._state = state
         self._log = state.with_suffix(f".{next(_numbers)}.log")
         arguments = ["consume", *topic.flags(), "--state", state, "--http", "127.0.0.1:0", *flags]
         with self._log.open("wb") as log:
             self.process = subprocess.Popen(
-                [*COMMAND, *map(str, arguments)], stdout=log, stderr=log
+                [*command, *map(str, arguments)], stdout=log, stderr=log
             )
 
     @property

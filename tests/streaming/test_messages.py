@@ -51,6 +51,16 @@ def test_no_message_is_too_large_for_the_outputs(new_topic, state):
     assert not (state / "dead-letters.jsonl").exists()
 
 
+def test_a_recording_keeps_the_largest_record(new_topic, state, tmp_path):
+    """Escaping makes its line far longer than the limit on a record."""
+    topic, recording = new_topic(max_message_bytes=2**24), tmp_path / "recording.jsonl"
+    largest = b'{"a": 1, "label": true}'.ljust(MAX_RECORD_BYTES, b"\n")
+    topic.send([*GOOD, largest, largest + b" "], max_request_size=2**24)
+    consume(topic, state, "--record", recording)
+    assert learned(state)[2].samples == 3
+    assert learned(state) == replayed(tmp_path / "replayed", recording)
+
+
 def test_every_codec_and_header_reads_as_the_client_reads_it(new_topic, tmp_path):
     """Our own unpacking, against kafka-python's."""
     rng = random.Random(0)

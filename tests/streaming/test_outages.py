@@ -1,7 +1,9 @@
 """The broker dies, hangs or is not there."""
 
 import json
+import os
 import signal
+import sys
 import time
 from contextlib import contextmanager
 
@@ -84,6 +86,23 @@ def test_a_signal_ends_it_while_the_broker_hangs(broker, new_topic, state, start
 
     assert learned(state)[2].samples == 0, "its predictions were never acknowledged"
     assert learned(tmp_path / "silent")[2].samples == 10
+
+
+def test_a_hung_loop_is_stalled(topic, state, start, tmp_path):
+    impatient = (
+        "from streamsvm_adapters import cli, kafka; import streamsvm_adapters.kafka.pulse;"
+        "kafka.pulse._STALLED = 2; cli.main()"
+    )
+    pipe = tmp_path / "pipe"
+    os.mkfifo(pipe)
+    daemon = start(topic, state, "--record", pipe, command=[sys.executable, "-c", impatient])
+    with pipe.open("rb") as unread:
+        daemon.becomes("idle")
+        topic.send(samples(2000))
+        daemon.becomes("stalled")
+        for _ in range(2000):
+            unread.readline()
+        daemon.becomes("learning", "idle")
 
 
 def test_a_job_with_an_end_does_not_wait_for_a_wrong_address(state):

@@ -46,7 +46,7 @@ def main(options: Options) -> int:
 
     with closing(AppendedFile(options.out)) as file:
         file.open(None)
-        persist(attempt, stop, reader.worth_waiting)
+        persist(attempt, stop, lambda: options.follow or position is not None)
         file.flush()
     log.info("saved %s messages to %s", f"{count:,}", options.out)
     return 0

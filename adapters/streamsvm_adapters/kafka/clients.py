@@ -77,12 +77,12 @@ def _security(connection: Connection) -> dict[str, Any]:
         "ssl_context": _tls(connection) if "SSL" in connection.security_protocol else None,
         "sasl_mechanism": connection.sasl_mechanism,
         "sasl_plain_username": connection.sasl_username,
-        "sasl_plain_password": _secret(connection.sasl_password, connection.sasl_password_file),
+        "sasl_plain_password": secret(connection.sasl_password, connection.sasl_password_file),
     }
 
 
 def _tls(connection: Connection) -> ssl.SSLContext:
-    password = _secret(connection.ssl_password, connection.ssl_password_file)
+    password = secret(connection.ssl_password, connection.ssl_password_file)
     source = f"--ssl-cafile {connection.ssl_cafile}"
     try:
         context = ssl.create_default_context(cafile=connection.ssl_cafile)
@@ -98,7 +98,7 @@ def _tls(connection: Connection) -> ssl.SSLContext:
     return context
 
 
-def _secret(value: SecretStr | None, file: Path | None) -> str:
+def secret(value: SecretStr | None, file: Path | None) -> str:
     if file is None:
         return value.get_secret_value() if value else ""
     try:

@@ -51,7 +51,8 @@ class Daemon:
         group = settings.group or f"streamsvm-{settings.topic[0]}"
         self._source = KafkaSource(settings, settings.until_end, None if group == "off" else group)
         self._reader = self._source.reader
-        self._pulse = Pulse(self._reader, folder)
+        self._outboxes: list[Outbox] = []
+        self._pulse = Pulse(self._reader, self._outboxes, folder)
         self._sinks = self._make_sinks()
         self._monitor: Sink | None = None
         self._resume()
@@ -65,7 +66,7 @@ class Daemon:
                 monitor.open(None, self.run)
                 self._monitor = monitor
                 log.info("serving /metrics, /healthz and /predict at http://%s", monitor.address)
-            persist(self._attempt, self._stop, self._reader.worth_waiting)
+            persist(self._attempt, self._stop, self._worth_waiting)
 
     def _resume(self) -> None:
         self.run = self._folder.resume(self._settings)
@@ -88,6 +89,10 @@ class Daemon:
         if self._reader.interruption:
             raise self._reader.interruption
 
+    def _worth_waiting(self) -> bool:
+        """A job with an end must not hang on a mistyped address or name."""
+        return self._pulse.started or not self._settings.until_end
+
     def _halted(self) -> bool:
         return self._stop.is_set() or self._reader.interruption is not None
 
@@ -98,11 +103,12 @@ class Daemon:
         settings = self._settings
 
         def outbox(topic: str) -> Outbox:
-            return Outbox(settings, topic, self._stop)
+            self._outboxes.append(Outbox(settings, topic, self._stop))
+            return self._outboxes[-1]
 
         metrics = MetricsTopic(outbox(settings.metrics_topic)) if settings.metrics_topic else None
         reports = Reports(settings.report_seconds, self._pulse.status, self._ending, metrics)
-        sinks: list[Sink] = [self._pulse, reports, *([metrics] if metrics else [])]
+        sinks: list[Sink] = [reports, *([metrics] if metrics else [])]
         if settings.predictions_topic:
             sinks.append(Predictions(outbox(settings.predictions_topic)))
         if topic := settings.dead_letter_topic:
@@ -112,4 +118,4 @@ class Daemon:
             sinks += [RejectsFile(path), FirstRejects(f"all are in {path}")]
         if settings.record:
             sinks.append(Recording(settings.record))
-        return sinks
+        return [*sinks, self._pulse]

@@ -37,10 +37,6 @@ class Outage(StreamsvmError):
     """Starting again from the last position may well succeed."""
 
 
-class NoSuchTopic(Outage):
-    """A topic to be read is not there, or not yet."""
-
-
 class Stopped(StreamsvmError):
     """Nothing will change until an operator acts."""
 

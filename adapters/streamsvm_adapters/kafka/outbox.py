@@ -32,6 +32,8 @@ class Outbox:
     def __init__(self, connection: Connection, topic: str, stop: threading.Event) -> None:
         self.topic = topic
         self.delivered = 0
+        self.stuck = False
+        """Whether it has been waiting some seconds for one answer."""
         self._connection = connection
         self._stop = stop
         self._doing = f"write to topic {topic}"
@@ -39,7 +41,7 @@ class Outbox:
 
     def open(self) -> None:
         self._unanswered: deque[tuple[Any, int]] = deque()
-        self._bytes = 0
+        self._bytes, self.stuck = 0, False
         self._producer = connect(
             _Producer,
             self._connection,
@@ -87,7 +89,8 @@ class Outbox:
 
     def _await(self, future: Any) -> None:
         # The client's own deadline does not run while it is asking for a producer id.
-        deadline = time.monotonic() + self._producer.config["delivery_timeout_ms"] / 1000 + _GRACE
+        began = time.monotonic()
+        deadline = began + self._producer.config["delivery_timeout_ms"] / 1000 + _GRACE
         while not future.is_done:
             if self._stop.is_set():
                 deadline = min(deadline, time.monotonic() + _GRACE)
@@ -95,3 +98,4 @@ class Outbox:
                 raise Outage(f"cannot {self._doing}: the broker does not answer")
             with suppress(KafkaError):
                 future.get(_TICK)
+            self.stuck = not future.is_done and time.monotonic() - began > _GRACE

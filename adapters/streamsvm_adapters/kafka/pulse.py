@@ -3,34 +3,40 @@
 import math
 import time
 from collections import deque
+from collections.abc import Sequence
 
 from streamsvm.protocols import Position, Sink
 from streamsvm.results import Results
 from streamsvm.run import Run
 from streamsvm.state import StateFolder
 from streamsvm_adapters.http.status import Health, Status
+from streamsvm_adapters.kafka.outbox import Outbox
 from streamsvm_adapters.kafka.reader import Reader
 
 _RECENT = 5.0
-_STALLED = 120.0  # longer than a send may wait for its answer
+_STALLED = 120.0  # far longer than the largest checkpoint takes
 
 
 class Pulse(Sink):
-    """Follows the run loop. `status` may be called from any thread."""
+    """Follows the run loop, as its last sink. `status` may be called from any thread."""
 
     name = "pulse"
 
-    def __init__(self, reader: Reader, folder: StateFolder) -> None:
+    def __init__(self, reader: Reader, outboxes: Sequence[Outbox], folder: StateFolder) -> None:
+        self.started = False
+        """Whether the source and all sinks have ever been open."""
+        self._open = False
         self._reader = reader
+        self._outboxes = outboxes
         self._folder = folder
         self._last_record = -math.inf
-        self._last_progress = math.inf
         self._rate = 0.0
 
     def open(self, position: Position, run: Run) -> None:
         self._last_progress = time.monotonic()
         self._records = 0
         self._marks = deque([(self._last_progress, 0)])
+        self.started = self._open = True
 
     def write(self, results: Results) -> None:
         now = time.monotonic()
@@ -51,13 +57,13 @@ class Pulse(Sink):
         return Status(health, self._reader.lag(), self._rate if health == "learning" else 0.0, age)
 
     def close(self) -> None:
-        self._last_progress = math.inf
+        self._open = False
 
     def _health(self) -> Health:
         now = time.monotonic()
-        if not self._reader.ever_opened:
+        if not self.started:
             return "starting"
-        if not self._reader.connected:
+        if not (self._open and self._reader.connected) or any(o.stuck for o in self._outboxes):
             return "cut_off"
         if now - self._last_progress > _STALLED:
             return "stalled"

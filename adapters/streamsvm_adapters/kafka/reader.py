@@ -10,7 +10,7 @@ from kafka.errors import OffsetOutOfRangeError
 from streamsvm.errors import StreamsvmError
 from streamsvm.protocols import Position
 from streamsvm_adapters.kafka.clients import connect
-from streamsvm_adapters.kafka.errors import NoSuchTopic, Outage, explained
+from streamsvm_adapters.kafka.errors import Outage, Stopped, explained
 from streamsvm_adapters.kafka.fetched import keep_packed
 from streamsvm_adapters.kafka.lanes import Clock, Lane, interleave, timestamps
 from streamsvm_adapters.kafka.message import Message
@@ -36,7 +36,6 @@ class Reader:
         self.interruption: StreamsvmError | None = None
         """Why reading cannot go on. `position` still holds: save it, then raise this."""
         self.ended = False
-        self.ever_opened = False
         self._options = options
         self._until_end = until_end
         self._limits: Offsets = {}
@@ -55,10 +54,6 @@ class Reader:
         lanes = self._lanes.items()
         return {at: max(0, ends.get(at, lane.end) - lane.offset) for at, lane in lanes}
 
-    def worth_waiting(self) -> bool:
-        """Whether to wait out an outage. A job with an end should not hang on a mistyped name."""
-        return self.ever_opened or not self._until_end
-
     def open(self, position: Position, clock: Clock = timestamps) -> None:
         self.interruption, self.ended, self._clock = None, False, clock
         self._fetched_at = -math.inf
@@ -68,14 +63,15 @@ class Reader:
         self._view = view = watch.view
         if missing := [topic for topic in self._options.topics if topic not in view.ids]:
             known = plain(", ".join(watch.names()), 300) or "none"
-            raise NoSuchTopic(f"there is no topic {', '.join(missing)} (the topics are: {known})")
+            error = Stopped if self._until_end else Outage
+            raise error(f"there is no topic {', '.join(missing)} (the topics are: {known})")
         self._position = reconcile(position, view, watch.starts(), self._options)
         offsets = offsets_of(self._position, self._options.topics)
         self._limits = self._limits or view.ends
         self._lanes = {at: Lane(offset, self._limit(at)) for at, offset in offsets.items()}
         self._assign(offsets)
         self._take_in(view)
-        self._watch, self.ever_opened = watch, True
+        self._watch = watch
 
     def read(self) -> list[Message] | None:
         """The next messages: none when idle or interrupted, None at the end."""
