@@ -14,6 +14,8 @@ from benchmarks.harness import Figure, Row
 
 # Each is a module here with `rows(scale: float) -> Iterator[Row | Figure]`.
 SUITES: list[str] = [
+    "one_sample",
+    "batch",
     # one a line
     "files",
     "kafka",

@@ -1,0 +1,120 @@
+"""`predict_one` then `learn_one`, against river and Vowpal Wabbit's Python binding."""
+
+import vowpalwabbit
+from river import compose, datasets, feature_extraction, linear_model, multiclass, optim
+from river.preprocessing import OneHotEncoder, StandardScaler
+
+from benchmarks import samples
+from benchmarks.harness import Row, race, timed
+from streamsvm import MulticlassSVM, OnlineSVM
+
+
+def hinge():
+    return linear_model.LogisticRegression(loss=optim.losses.Hinge())
+
+
+def prequential(new_model, stream):
+    def accuracy(model):
+        right = 0
+        for x, y in stream:
+            right += model.predict_one(x) == y
+            model.learn_one(x, y)
+        return right / len(stream)
+
+    def side():
+        model = new_model()
+        return timed(lambda: accuracy(model))
+
+    return side
+
+
+def vowpal(stream):
+    """At its best: the text is ready, and one `learn` call both predicts and learns."""
+    lines = [
+        f"{1 if y else -1} | " + " ".join(f"{name}:{value:.6g}" for name, value in x.items())
+        for x, y in stream
+    ]
+
+    def workspace():
+        return vowpalwabbit.Workspace("--loss_function hinge --quiet")
+
+    vw, right = workspace(), 0
+    for line, (_, y) in zip(lines, stream, strict=True):
+        right += (vw.predict(line) > 0) == y
+        vw.learn(line)
+
+    def learn(vw):
+        for line in lines:
+            vw.learn(line)
+        return right / len(lines)
+
+    def side():
+        vw = workspace()
+        return timed(lambda: learn(vw))
+
+    return side
+
+
+def compare(work, stream, ours, peers, target):
+    """One row, against the fastest of `peers`."""
+    mine, *others = race(prequential(ours, stream), *peers.values())
+    peer, theirs = min(zip(peers, others, strict=True), key=lambda pair: pair[1].seconds)
+    rates = len(stream) / mine.seconds, len(stream) / theirs.seconds
+    return Row(f"one sample, {work}", peer, *rates, "samples/s", target, mine.result, theirs.result)
+
+
+def rows(scale):
+    count = int(40_000 * scale)
+    shapes = {
+        "10 numbers": samples.pairs(*samples.dense(count, 10)),
+        "100 numbers": samples.pairs(*samples.dense(count // 2, 100)),
+        "1,000 numbers": samples.pairs(*samples.dense(count // 20, 1000)),
+        "60 of 50,000 words": samples.pairs(*samples.words(count)),
+    }
+    for work, stream in shapes.items():
+        if work in ("10 numbers", "100 numbers"):
+            scaled = prequential(lambda: StandardScaler() | hinge(), stream)
+            yield compare(work, stream, OnlineSVM, {"river, scaled": scaled}, 20)
+        peers = {"river, unscaled": prequential(hinge, stream), "VW binding": vowpal(stream)}
+        yield compare(work, stream, OnlineSVM, peers, 2)
+
+    def versus(work, stream, ours, name, theirs, target):
+        return compare(work, stream, ours, {name: prequential(theirs, stream)}, target)
+
+    X, y = samples.dense(count // 2, 12)
+    levels = [({k: f"v{hash(round(v, 0)) % 30}" for k, v in x.items()}, y) for x, y in samples.pairs(X, y)]
+    one_hot = lambda: OneHotEncoder(drop_zeros=True) | hinge()  # noqa: E731
+    yield versus("12 categories", levels, OnlineSVM, "river, one-hot", one_hot, 2)
+
+    texts = [({"text": " ".join(x)}, y) for x, y in samples.pairs(*samples.words(count // 2, 20))]
+    bag = lambda: compose.Pipeline(feature_extraction.BagOfWords(on="text"), hinge())  # noqa: E731
+    yield versus("text of 20 words", texts, OnlineSVM, "river, bag of words", bag, 2)
+
+    for features, classes in ((16, 26), (128, 6)):
+        stream = samples.pairs(*samples.dense(count // 8, features, classes))
+        yield versus(
+            f"{features} numbers, {classes} classes",
+            stream,
+            MulticlassSVM,
+            "river, scaled one-vs-rest",
+            lambda: StandardScaler() | multiclass.OneVsRestClassifier(hinge()),
+            20,
+        )
+
+    yield versus(
+        "poly, 8 numbers",
+        samples.pairs(*samples.dense(count // 4, 8)),
+        lambda: OnlineSVM(kernel="poly"),
+        "river, PolynomialExtender",
+        lambda: StandardScaler() | feature_extraction.PolynomialExtender() | hinge(),
+        10,
+    )
+    # river draws its components for each feature: 2 × 128 is our width of 256.
+    yield versus(
+        "rbf, Bananas",
+        list(datasets.Bananas().take(count)),
+        lambda: OnlineSVM(kernel="rbf"),
+        "river, RBFSampler",
+        lambda: StandardScaler() | feature_extraction.RBFSampler(n_components=128, seed=0) | hinge(),
+        10,
+    )
