@@ -38,7 +38,9 @@ class Scikit:
 def learn(work, X, y, batch, plain, target):
     """The last tenth of the rows is held out for the accuracy."""
     end = X.shape[0] * 9 // 10
-    batches = [(X[i : min(i + batch, end)], y[i : min(i + batch, end)]) for i in range(0, end, batch)]
+    batches = [
+        (X[i : min(i + batch, end)], y[i : min(i + batch, end)]) for i in range(0, end, batch)
+    ]
 
     def train(model):
         for rows, labels in batches:
@@ -61,7 +63,14 @@ def predict(work, X, y):
     ours, theirs = race(*(lambda model=model: model.predict_many(X) for model in models))
     rates = len(X) / ours.seconds, len(X) / theirs.seconds
     accuracies = np.mean(ours.result == y), np.mean(theirs.result == y)
-    return Row(f"predict_many, {work}", "StandardScaler + SGDClassifier", *rates, "rows/s", None, *accuracies)
+    return Row(
+        f"predict_many, {work}",
+        "StandardScaler + SGDClassifier",
+        *rates,
+        "rows/s",
+        None,
+        *accuracies,
+    )
 
 
 def save_and_load(work, stream):

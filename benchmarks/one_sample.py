@@ -82,7 +82,9 @@ def rows(scale):
         return compare(work, stream, ours, {name: prequential(theirs, stream)}, target)
 
     X, y = samples.dense(count // 2, 12)
-    levels = [({k: f"v{hash(round(v, 0)) % 30}" for k, v in x.items()}, y) for x, y in samples.pairs(X, y)]
+    levels = [
+        ({k: f"v{hash(round(v, 0)) % 30}" for k, v in x.items()}, y) for x, y in samples.pairs(X, y)
+    ]
     one_hot = lambda: OneHotEncoder(drop_zeros=True) | hinge()  # noqa: E731
     yield versus("12 categories", levels, OnlineSVM, "river, one-hot", one_hot, 2)
 
@@ -115,6 +117,8 @@ def rows(scale):
         list(datasets.Bananas().take(count)),
         lambda: OnlineSVM(kernel="rbf"),
         "river, RBFSampler",
-        lambda: StandardScaler() | feature_extraction.RBFSampler(n_components=128, seed=0) | hinge(),
+        lambda: (
+            StandardScaler() | feature_extraction.RBFSampler(n_components=128, seed=0) | hinge()
+        ),
         10,
     )

@@ -11,7 +11,7 @@ cdef class Calibration:
     cdef public double[::1] slopes, curvatures
     cdef readonly Scores probabilities
 
-    @cython.locals(k=Py_ssize_t)
+    @cython.locals(k=Py_ssize_t, side=int)
     cdef double apply(self, Scores scores) noexcept
 
     @cython.locals(k=Py_ssize_t, side=int)

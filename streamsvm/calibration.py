@@ -29,9 +29,10 @@ class Calibration:
         p.size = scores.size
         if not scores.many:
             score = scores.values[0]
-            chance = 1 / (1 + exp(min(-self.slopes[1 if score > 0 else 0] * score, 700.0)))
+            side = score > 0
+            chance = 1 / (1 + exp(min(-self.slopes[side] * score, 700.0)))
             # However small, a positive score must give the likelier class.
-            p.values[0] = max(chance, JUST_OVER_HALF) if score > 0 else chance
+            p.values[0] = max(chance, side * JUST_OVER_HALF)
             return float(p.values[0])
         if scores.size == 0:
             return 0.0

@@ -1,14 +1,20 @@
 cimport cython
 from libc.math cimport NAN, fabs
+from libc.stdint cimport uint64_t
 
-from streamsvm.kinds cimport check_name, flatten, interpret, kind_of, words
+from streamsvm.kinds cimport check_name, flatten, interpret, kind_of
 from streamsvm.row cimport Row
-from streamsvm.vocabulary cimport Vocabulary
+from streamsvm.vocabulary cimport Vocabulary, extend, fingerprint
 
 cdef double LARGEST
 cdef Py_ssize_t LONGEST_TOKEN, MOST_SHOWN
 
 cdef double _plain_number(object value) noexcept
+
+@cython.locals(letter=Py_UCS4)
+cdef bint _has_space(str text) noexcept
+
+cdef bint _is_in_word(Py_UCS4 letter) noexcept
 
 
 @cython.final
@@ -22,8 +28,7 @@ cdef class Encoder:
     cdef bint from_record
     cdef list last_names
     cdef Row last_slots
-    cdef dict categories, word_slots
-    cdef Py_ssize_t cached
+    cdef dict prefixes
     cdef long long[::1] seen_in
     cdef long long texts
     cdef object bound_names
@@ -40,14 +45,17 @@ cdef class Encoder:
     cdef int number_slot(self, object name) except -2
     cdef int bind(self, object names, Py_ssize_t count) except -1
 
-    @cython.locals(known=dict)
-    cdef void add(self, object name, object value)
+    @cython.locals(text=str)
+    cdef int add(self, object name, object value) except -1
 
+    cdef object _kind(self, object name, object value)
     cdef bint _keeps_kind(self, object name, object kind) except -1
-    cdef int _add_feature(self, object name, double amount) except -2
+    cdef int _add_fresh(self, object name, double amount) except -1
 
-    @cython.locals(known=dict, slot=int, word=str)
-    cdef int _add_words(self, object field, str text) except -1
+    @cython.locals(lower=str, start=Py_ssize_t, end=Py_ssize_t)
+    cdef void _add_text(self, object field, uint64_t prefix, str text)
 
-    cdef int _remember(self, dict cache, object field, str token, int slot) except -1
+    cdef void _add_token(
+        self, object field, uint64_t prefix, str text, Py_ssize_t start, Py_ssize_t stop
+    )
     cdef int admit(self) except -1

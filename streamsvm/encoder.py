@@ -7,16 +7,16 @@ import cython
 import numpy as np
 
 from streamsvm import kinds
-from streamsvm.kinds import NUMBER, Kind
+from streamsvm.kinds import MISSING, NUMBER, Kind
 from streamsvm.row import grown
 
 if not cython.compiled:
     from math import fabs
     from math import nan as NAN
 
-    from streamsvm.kinds import check_name, flatten, interpret, kind_of, words
+    from streamsvm.kinds import check_name, flatten, interpret, kind_of
     from streamsvm.row import Row
-    from streamsvm.vocabulary import Vocabulary
+    from streamsvm.vocabulary import Vocabulary, extend, fingerprint
 
 LARGEST = kinds.LARGEST
 LONGEST_TOKEN = 100  # a longer string is no category, and a longer word is cut
@@ -33,6 +33,19 @@ def _plain_number(value: Any) -> float:
         except OverflowError:  # in the conversion to a C double
             pass
     return NAN
+
+
+def _has_space(text: str) -> bool:
+    for letter in text:  # noqa: SIM110, as a loop is much the faster when compiled
+        if letter.isspace():
+            return True
+    return False
+
+
+def _is_in_word(letter: str) -> bool:
+    if ord(letter) < 128:
+        return "a" <= letter <= "z" or "0" <= letter <= "9" or letter == "_"
+    return letter.isalnum()
 
 
 class Encoder:
@@ -56,9 +69,8 @@ class Encoder:
         self.kinds = {name: Kind(kind) for name, kind in self.kinds.items()}
         self.last_names: list[Hashable] = []
         self.last_slots = Row()
-        self.categories: dict[Hashable, dict[str, int]] = {}
-        self.word_slots: dict[Hashable, dict[str, int]] = {}
-        self.cached = 0
+        self.prefixes: dict[Hashable, int] = {}
+        """The fingerprint of "field=", for fields that are known to hold strings."""
         self.seen_in = np.zeros(1, np.longlong)
         self.texts = 0
         self.bound_names: object = None
@@ -86,7 +98,7 @@ class Encoder:
         position = 0
         for name, value in x.items():
             slot = -1
-            amount = _plain_number(value)
+            amount = value if type(value) is float else _plain_number(value)
             if fabs(amount) <= LARGEST:
                 slot = self._slot_at(position, name)
                 position += 1
@@ -115,8 +127,7 @@ class Encoder:
 
     def number_slot(self, name: Hashable) -> int:
         """The own slot of a field that is known to hold numbers, or -1."""
-        slot = self.vocabulary.slots.get(name)
-        return -1 if slot is None else slot
+        return self.vocabulary.own_slot(fingerprint(name))
 
     def bind(self, names: object, count: int) -> None:
         """Make `bound_slots` the cache for `count` columns with these names: slot + 1, or 0."""
@@ -127,37 +138,40 @@ class Encoder:
             self.bound_slots = grown(self.bound_slots, count)
 
     def add(self, name: Hashable, value: Any) -> None:
-        """Add any field. Every faster path is a cache of what this does."""
-        if type(value) is str:
-            known = self.categories.get(name)
-            cached = None if known is None else known.get(value)
-            if cached is not None:
-                self.row.push(cached, 1.0)
-                return
+        """Add any field. The other ways into the row are short cuts to what this does."""
+        if type(value) is str and (prefix := self.prefixes.get(name)) is not None:
+            text = value.strip()
+            if text not in MISSING:
+                self._add_text(name, prefix, text)
         elif self.from_record and isinstance(value, (dict, list)):
             for inner_name, inner in flatten({name: value}, self.kinds).items():
                 self.add(inner_name, inner)
-            return
-        kind = self.kinds.get(name) or (NUMBER if name in self.vocabulary.slots else None)
-        if kind is None:
-            check_name(name)
-            kind = kind_of(value, self.from_record)
-            if kind is None:
-                return
-            if self._keeps_kind(name, kind):
-                self.fresh_kinds[name] = kind
-                self.unsettled += 1
-        meaning = interpret(name, value, kind)
-        if isinstance(meaning, float):
-            self._add_feature(name, meaning)
-        elif meaning is not None:
-            is_category = len(meaning) <= LONGEST_TOKEN
-            if is_category:
-                slot = self._add_feature(f"{name}={meaning}", 1.0)
-            if not is_category or len(meaning.split(None, 1)) > 1:
-                self._add_words(name, meaning)
-            elif type(value) is str and len(value) <= LONGEST_TOKEN:
-                self._remember(self.categories, name, value, slot)
+        elif (kind := self._kind(name, value)) is not None:
+            meaning = interpret(name, value, kind)
+            if isinstance(meaning, float):
+                slot = self.vocabulary.find(fingerprint(name))
+                if slot < 0:
+                    self._add_fresh(name, meaning)
+                else:
+                    self.row.push(slot, meaning)
+            elif meaning is not None:
+                prefix = fingerprint(f"{name}=")
+                if name in self.kinds:
+                    self.prefixes[name] = prefix
+                self._add_text(name, prefix, meaning)
+
+    def _kind(self, name: Hashable, value: Any) -> Kind | None:
+        kind = self.kinds.get(name)
+        if kind is not None:
+            return kind
+        if self.number_slot(name) >= 0:
+            return NUMBER
+        check_name(name)
+        kind = kind_of(value, self.from_record)
+        if kind is not None and self._keeps_kind(name, kind):
+            self.fresh_kinds[name] = kind
+            self.unsettled += 1
+        return kind
 
     def _keeps_kind(self, name: Hashable, kind: Kind) -> bool:
         """A slot of its own marks a number well enough; its kind is kept just to be shown."""
@@ -165,45 +179,37 @@ class Encoder:
             return self.from_record and len(self.kinds) < MOST_SHOWN and "=" not in str(name)
         return len(self.kinds) < MOST_SHOWN + self.vocabulary.limit
 
-    def _add_feature(self, name: Hashable, amount: float) -> int:
-        slot = self.vocabulary.find(name)
-        if slot < 0:
-            self.fresh[name] = amount
-            self.unsettled += 1
-        else:
-            self.row.push(slot, amount)
-        return slot
+    def _add_fresh(self, name: Hashable, amount: float) -> None:
+        self.fresh[name] = amount
+        self.unsettled += 1
 
-    def _add_words(self, field: Hashable, text: str) -> None:
-        """Add each distinct word once."""
+    def _add_text(self, field: Hashable, prefix: int, text: str) -> None:
+        """A string is a category. One of several words also gives each of its lower-case words."""
         self.texts += 1
-        if self.vocabulary.width() > len(self.seen_in):
-            self.seen_in = grown(self.seen_in, self.vocabulary.width())
-        known = self.word_slots.get(field) or {}
-        for word in words(text):
-            cached = known.get(word)
-            if cached is None:
-                word = word[:LONGEST_TOKEN]
-                name = f"{field}={word}"
-                slot = self.vocabulary.find(name)
-                if slot < 0:
-                    self.fresh[name] = 1.0
-                    self.unsettled += 1
-                    continue
-                self._remember(self.word_slots, field, word, slot)
-            else:
-                slot = cached
-            if self.seen_in[slot] != self.texts:
-                self.seen_in[slot] = self.texts
-                self.row.push(slot, 1.0)
+        is_category = len(text) <= LONGEST_TOKEN
+        if is_category:
+            self._add_token(field, prefix, text, 0, len(text))
+        if is_category and not _has_space(text):
+            return
+        lower = text.lower()
+        start = 0
+        for end in range(len(lower) + 1):
+            if end == len(lower) or not _is_in_word(lower[end]):
+                if start < end:
+                    self._add_token(field, prefix, lower, start, min(end, start + LONGEST_TOKEN))
+                start = end + 1
 
-    def _remember(
-        self, cache: dict[Hashable, dict[str, int]], field: Hashable, token: str, slot: int
-    ) -> None:
-        limit = self.vocabulary.limit
-        if 0 <= slot < limit and self.cached < limit and field in self.kinds:
-            cache.setdefault(field, {})[token] = slot
-            self.cached += 1
+    def _add_token(self, field: Hashable, prefix: int, text: str, start: int, stop: int) -> None:
+        """Add "field=token", once for each string."""
+        slot = self.vocabulary.find(extend(prefix, text, start, stop))
+        if slot < 0:
+            self._add_fresh(f"{field}={text[start:stop]}", 1.0)
+            return
+        if slot >= len(self.seen_in):
+            self.seen_in = grown(self.seen_in, slot + 1)
+        if self.seen_in[slot] != self.texts:
+            self.seen_in[slot] = self.texts
+            self.row.push(slot, 1.0)
 
     def admit(self) -> None:
         """Make the row's new names and kinds part of the model."""

@@ -27,15 +27,24 @@ def rows_of(X: Any) -> Rows:
     if array.ndim != 2:
         raise RecordError(f"X must be a data frame or have two dimensions, not {quote(X)}")
     if array.dtype.kind in "biuf":
-        return Matrix(range(array.shape[1]), np.ma.filled(array.astype(float, copy=False), np.nan))
+        array = array.astype(float, copy=False)
+        return _numbers(
+            range(array.shape[1]), array.filled(np.nan) if hasattr(array, "mask") else array
+        )
     return Table({j: Values(column) for j, column in enumerate(array.T.tolist())}, len(array))
+
+
+def _numbers(names: Sequence[Any], array: NDArray[Any]) -> Rows:
+    if array.flags.f_contiguous and len(array) > 1000:  # not worth a transposed copy
+        return Table(dict(zip(names, map(Numbers, np.asarray(array).T), strict=True)), len(array))
+    return Matrix(names, array)
 
 
 def _frame_rows(frame: nw.DataFrame[Any]) -> Rows:
     if frame.implementation.is_pandas_like():  # which is slow to hand out columns one by one
         native = frame.to_native()
         if all(dtype.kind in "biuf" for dtype in set(native.dtypes)):
-            return Matrix(frame.columns, native.to_numpy(float, na_value=np.nan))
+            return _numbers(frame.columns, native.to_numpy(float, na_value=np.nan))
     return Table({series.name: _column(series) for series in frame.iter_columns()}, len(frame))
 
 
@@ -47,12 +56,17 @@ def _column(series: nw.Series[Any]) -> Column:
 
 def column_of(values: Any, length: int, what: str) -> Values:
     """Labels or weights: a series, an array or a list."""
-    listed = values.to_list() if hasattr(values, "to_list") else values
-    listed = listed.to_pylist() if hasattr(listed, "to_pylist") else listed
-    listed = listed.tolist() if isinstance(listed, np.ndarray) else list(listed)
-    if len(listed) != length:
-        raise RecordError(f"X has {length:,} rows, but {what} has {len(listed):,}")
-    return Values(listed)
+    values = np.asarray(values) if hasattr(values, "__array__") else list(values)
+    if len(values) != length:
+        raise RecordError(f"X has {length:,} rows, but {what} has {len(values):,}")
+    if isinstance(values, list):
+        return Values(values)
+    if values.ndim == 1 and values.dtype.kind in "biuf" and length:
+        low, high = values.min(), values.max()
+        is_high = values == high
+        if (is_high | (values == low)).all():  # as labels mostly are
+            return Values([low.item(), high.item()], is_high)
+    return Values(values.tolist())
 
 
 def series_like(X: Any, values: NDArray[Any]) -> Any:

@@ -3,7 +3,7 @@ from libc.math cimport cos, sin, sqrt
 from libc.stdint cimport uint64_t
 
 from streamsvm.row cimport Row
-from streamsvm.vocabulary cimport Vocabulary, fingerprint, scramble
+from streamsvm.vocabulary cimport GOLDEN, Vocabulary, scramble
 
 cdef double LARGEST, GAMMA, AMPLITUDE, MEMORY
 cdef Py_ssize_t POOL
@@ -13,9 +13,8 @@ cdef class Kernel:
     cdef Vocabulary vocabulary
     cdef readonly Py_ssize_t width
     cdef Row row
-    cdef uint64_t[::1] keys
 
-    cdef uint64_t key(self, int slot) except? 0
+    cdef uint64_t key(self, int slot) noexcept
     cdef Row expand(self, Row z)
     cdef void observe(self, Row z) noexcept
     cdef int check(self, Py_ssize_t features) except -1

@@ -13,14 +13,13 @@ import numpy as np
 
 from streamsvm import kinds
 from streamsvm.errors import RecordError
-from streamsvm.row import grown
 from streamsvm.settings import Parameters
 
 if not cython.compiled:
     from math import cos, sin, sqrt
 
     from streamsvm.row import Row
-    from streamsvm.vocabulary import Vocabulary, fingerprint, scramble
+    from streamsvm.vocabulary import GOLDEN, Vocabulary, scramble
 
 LARGEST = kinds.LARGEST
 MAX_PRODUCTS = 2_000_000
@@ -38,20 +37,10 @@ class Kernel:
         self.vocabulary = vocabulary
         self.width = width
         self.row = Row()
-        self.restored()
-
-    def restored(self) -> None:
-        self.keys = np.zeros(1, np.uint64)
 
     def key(self, slot: int) -> int:
-        if slot >= self.vocabulary.limit:
-            return scramble(slot)
-        if slot >= len(self.keys):
-            self.keys = grown(self.keys, slot + 1)
-        if self.keys[slot] == 0:
-            self.keys[slot] = fingerprint(self.vocabulary.names[slot])
-        key: int = self.keys[slot]
-        return key
+        own = slot < self.vocabulary.limit
+        return scramble(GOLDEN + (self.vocabulary.keys[slot] if own else slot))
 
     def expand(self, z: Row) -> Row:
         raise NotImplementedError
@@ -98,7 +87,7 @@ class Poly(Kernel):
 
     def names(self) -> dict[int, Hashable]:
         """Products are named only among the first features, as far as they are few enough."""
-        keys = {name: fingerprint(name) for name in self.vocabulary.names}
+        keys = {name: self.key(slot) for slot, name in enumerate(self.vocabulary.names)}
         first = list(keys)[: int(NAMED_PRODUCTS ** (1 / self.degree))]
         found: dict[int, Hashable] = {}
         for degree in range(self.degree, 1, -1):
@@ -126,6 +115,7 @@ class Rbf(Kernel):
         self.square = self.rows = 0.0
         for slot in range(self.width):
             self.row.push(slot, 0.0)
+        self.row.classify()
 
     def expand(self, z: Row) -> Row:
         gamma = self.gamma or (GAMMA / self.square if self.square > 1e-9 else 0.0)

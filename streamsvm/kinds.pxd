@@ -7,9 +7,6 @@ cpdef object kind_of(object value, bint from_record)
 @cython.locals(result=double)
 cpdef object interpret(object name, object value, object kind)
 
-@cython.locals(start=Py_ssize_t, end=Py_ssize_t, letter=Py_UCS4, lower=str)
-cpdef list words(str text)
-
 cpdef int check_name(object name) except -1
 cpdef dict flatten(object record, dict kinds)
 

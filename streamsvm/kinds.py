@@ -63,7 +63,7 @@ def number(text: str) -> float | None:
 def is_missing(value: Any) -> bool:
     if isinstance(value, str):
         return value.strip() in MISSING
-    if isinstance(value, _NUMBERS):
+    if type(value) is float or isinstance(value, _NUMBERS):
         return bool(value != value)
     return value is None or type(value).__name__ in ("NAType", "NaTType")  # pandas has its own
 
@@ -80,7 +80,7 @@ def kind_of(value: object, from_record: bool) -> Kind | None:
         if from_record and number(text) is not None:
             return NUMBER
         return IGNORED if len(text) < 50 and re.fullmatch(_DATE_OR_TIME, text) else STRING
-    return IGNORED if isinstance(value, _TIMES) else NUMBER
+    return IGNORED if type(value) is not float and isinstance(value, _TIMES) else NUMBER
 
 
 def kind_of_many(values: Iterable[object]) -> Kind | None:
@@ -100,6 +100,8 @@ def kind_of_many(values: Iterable[object]) -> Kind | None:
 
 def interpret(name: Hashable, value: Any, kind: Kind) -> float | str | None:
     """`value` as its field's kind has it: a number, a category, or None for nothing."""
+    if kind is NUMBER and type(value) is float and -LARGEST <= value <= LARGEST:
+        return value
     if kind is IGNORED or is_missing(value):
         return None
     if isinstance(value, str):
@@ -119,20 +121,6 @@ def interpret(name: Hashable, value: Any, kind: Kind) -> float | str | None:
         return str(value).lower().removesuffix(".0")
     result = float(value)
     return result if result == result else None
-
-
-def words(text: str) -> list[str]:
-    """The lower-case runs of letters and digits in `text`."""
-    found = []
-    lower = text.lower() + " "
-    start = 0
-    for end in range(len(lower)):
-        letter = lower[end]
-        if not (letter.isalnum() or letter == "_"):
-            if start < end:
-                found.append(lower[start:end])
-            start = end + 1
-    return found
 
 
 def check_name(name: Hashable) -> None:

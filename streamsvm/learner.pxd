@@ -1,5 +1,6 @@
 cimport cython
 from cpython.pythread cimport PyThread_get_thread_ident
+from libc.stdint cimport uint64_t
 
 from streamsvm.blend cimport Blend
 from streamsvm.calibration cimport Calibration
@@ -10,9 +11,11 @@ from streamsvm.row cimport Row
 from streamsvm.scaler cimport Scaler
 from streamsvm.scores cimport Scores
 from streamsvm.step cimport AdaptiveStep, Step
+from streamsvm.vocabulary cimport GOLDEN
 from streamsvm.weights cimport Weights
 
 cdef double HEAVIEST
+cdef uint64_t UNDER_WAY
 
 @cython.locals(s=double)
 cpdef double check_weight(object weight) except -1
@@ -41,17 +44,23 @@ cdef class Learner:
     cdef void release(self) noexcept
 
     cdef int score(self) except -1
+    cdef inline int _standardise(self) except -1
 
     @cython.locals(k=Py_ssize_t, w=Weights)
     cdef int _evaluate(self) except -1
 
     cdef double calibrate(self) noexcept
 
+    @cython.locals(t=uint64_t)
+    cdef inline bint _is_audited(self) noexcept
+
     @cython.locals(w=Weights, k=Py_ssize_t, grows=bint)
-    cdef void learn(self, object y, int truth, double s)
+    cdef int learn(self, object y, int truth, double s) except -1
 
     @cython.locals(w=Weights)
     cpdef int fit(self) except -1
+
+    cdef Py_ssize_t width(self) noexcept
 
     cpdef learn_one(self, object x, object y, object weight)
     cpdef object predict_one(self, object x)

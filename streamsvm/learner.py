@@ -22,9 +22,11 @@ if not cython.compiled:
     from streamsvm.scaler import Scaler
     from streamsvm.scores import Scores
     from streamsvm.step import AdaptiveStep, Step
+    from streamsvm.vocabulary import GOLDEN
     from streamsvm.weights import Weights
 
 HEAVIEST = 1e30
+UNDER_WAY = 4000
 KERNELS = {"poly": Poly, "rbf": Rbf}
 
 
@@ -71,26 +73,34 @@ class Learner:
     def new_weights(self) -> Weights:
         return Weights(self.averaged)
 
+    def restored(self) -> None:
+        self.fit()
+
     def fit(self) -> None:
         """Make room for every known name and class."""
         while len(self.weights) < (len(self.labels.classes) if self.many else 1):
             self.weights.append(self.new_weights())
-        width = self.encoder.vocabulary.width()
         if self.scaler is not None:
-            self.scaler.fit(width)
-        if self.kernel is not None:
-            width = self.kernel.width
-        self.step.fit(width)
+            self.scaler.fit(self.encoder.vocabulary.width())
+        self.step.fit(self.width())
         for w in self.weights:
-            w.fit(width)
+            w.fit(self.width())
+
+    def width(self) -> int:
+        """How many slots the weights have."""
+        return self.encoder.vocabulary.width() if self.kernel is None else self.kernel.width
 
     def score(self) -> None:
         """Set `answer` for the encoded row. Changes no state."""
         if self.kernel is not None:
             self.kernel.check(self.encoder.row.size + len(self.encoder.fresh))
-        if self.scaler is not None:
-            self.scaler.standardise(self.encoder.row, self.standardised, 0)
+        self._standardise()
         self._evaluate()
+
+    def _standardise(self) -> None:
+        self.encoder.row.classify()
+        if self.scaler is not None:
+            self.scaler.standardise(self.encoder.row, self.standardised)
 
     def _evaluate(self) -> None:
         if self.kernel is not None:
@@ -112,10 +122,11 @@ class Learner:
 
     def learn(self, y: Any, truth: int, s: float) -> None:
         """Learn the row that was just scored, as label `y` of class `truth`, with weight s > 0."""
-        row, known = self.encoder.row, self.encoder.row.size
+        row = self.encoder.row
         self.labels.adopt(y, truth)
         s = self.step.temper(s * self.labels.weigh(truth))
-        if truth < self.answer.size or not self.many:
+        audited = self._is_audited()
+        if audited and (truth < self.answer.size or not self.many):
             self.calibrate()
             self.calibration.update(self.answer, truth, s)
 
@@ -123,12 +134,11 @@ class Learner:
         if grows:
             self.encoder.admit()
             self.fit()
+            self._standardise()
         if self.encoder.vocabulary.is_full():
             for k in range(row.size):
                 self.hashed_values += row.slots[k] >= self.encoder.vocabulary.limit
-        if self.scaler is not None:
-            if grows:
-                self.scaler.standardise(row, self.standardised, known)
+        if self.scaler is not None and (audited or not self.scaler.is_settled()):
             grows |= self.scaler.observe(row, self.standardised)
         if grows:
             self._evaluate()
@@ -140,6 +150,15 @@ class Learner:
             share = self.blend.update(self.latest, self.mean, truth, s)
             for w in self.weights:
                 w.average(share)
+
+    def _is_audited(self) -> bool:
+        """Scales and calibration move slowly: once under way, one sample in eight does for them.
+        The golden ratio picks it, so that no period in the stream can hide from it."""
+        t = self.step.t
+        return t < UNDER_WAY or (t * GOLDEN) >> 61 == 0
+
+    def learning_rate(self) -> float:
+        return self.step.rate()
 
     def guess(self) -> Any:
         """The label that `answer` stands for; None before any class is known."""

@@ -4,12 +4,14 @@ from streamsvm.learner cimport Learner, check_weight
 from streamsvm.rows cimport Column, Rows, Values
 from streamsvm.scores cimport Scores
 
+cdef Py_ssize_t SLOTS_A_ROW
 
-@cython.locals(i=Py_ssize_t)
+
+@cython.locals(i=Py_ssize_t, truths="int[::1]", truth=int)
 cpdef learn(Learner learner, Rows rows, Values labels, Column weights)
 
 @cython.locals(i=Py_ssize_t)
-cdef bint _is_surely_valid(Learner learner, Rows rows, Values labels, Column weights) except -1
+cdef bint _is_sound(Learner learner, Rows rows, Values labels, Column weights) except -1
 
 cdef int _score(Learner learner, Rows rows, Py_ssize_t i) except -1
 

@@ -13,35 +13,42 @@ if not cython.compiled:
     from streamsvm.learner import Learner, check_weight
     from streamsvm.rows import Column, Rows, Values
 
+SLOTS_A_ROW = 50  # copying this many slots of a model takes about as long as checking a row
+
 
 def learn(learner: Learner, rows: Rows, labels: Values, weights: Column | None) -> None:
     """Learn every row or, if one is refused, none."""
-    backup: Any = None if _is_surely_valid(learner, rows, labels, weights) else snapshot(learner)
     rows.prepare(learner.encoder)
+    small = rows.length * SLOTS_A_ROW < learner.width()
+    backup: Any = None if small and _is_sound(learner, rows, labels, weights) else snapshot(learner)
+    truths = np.full(len(labels.values), -1, np.intc)
     i = 0
     try:
         for i in range(rows.length):
-            y = labels.get(i)
-            truth = learner.labels.index(y)
+            y, code = labels.get(i), labels.codes[i]
+            truth = learner.labels.index(y) if truths[code] < 0 else truths[code]
             s = 1.0 if weights is None else check_weight(weights.get(i))
             _score(learner, rows, i)
             if s > 0:
                 learner.learn(y, truth, s)
+                truths[code] = truth
     except RecordError as error:
         restore(learner, backup)
         raise RecordError(f"row {i}: {error}", error.reason) from None
 
 
-def _is_surely_valid(learner: Learner, rows: Rows, labels: Values, weights: Column | None) -> bool:
-    """Spares the usual batch a copy of the model."""
+def _is_sound(learner: Learner, rows: Rows, labels: Values, weights: Column | None) -> bool:
+    """A dry run, which spares a small batch the copy of a large model."""
     try:
-        if weights is not None:
-            for i in range(rows.length):
+        for i in range(rows.length):
+            if weights is not None:
                 check_weight(weights.get(i))
-        known = set(labels.values) <= learner.labels.codes.keys()
+            _score(learner, rows, i)
+            if learner.encoder.fresh_kinds or labels.get(i) not in learner.labels.codes:
+                return False  # later rows would be held to what this one brings
     except (RecordError, TypeError):
         return False
-    return known and learner.kernel is None and rows.is_surely_valid(learner.encoder.kinds)
+    return True
 
 
 def _score(learner: Learner, rows: Rows, i: int) -> None:

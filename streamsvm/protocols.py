@@ -70,12 +70,16 @@ class Sink(Protocol):
 
     def open(self, position: Position, run: Run) -> None:
         """Get ready to write, dropping what was written after `position` if that can be done."""
+        return None
 
     def write(self, results: Results) -> None:
         """Accept the results of one batch. An idle source gives empty results."""
+        return None
 
     def flush(self) -> Position:
         """Make all accepted results durable, or raise. No checkpoint passes a failed flush."""
+        return None
 
     def close(self) -> None:
         """Let go of everything. Also called after an error, even one in `open`."""
+        return None

@@ -138,9 +138,11 @@ def feature_name(column: Any, rules: Rules) -> Any:
     return None if inner == column else column if inner.isdigit() else inner
 
 
-def _pop(records: list[Any], name: str) -> Values:
+def _pop(records: list[Any], name: str) -> Column:
     if "." in name:
         return Values([pop_path(record, name) for record in records])
+    if not any(record and name in record for record in records):
+        return Column()
     return Values([record.pop(name, None) if record else None for record in records])
 
 

@@ -1,12 +1,25 @@
 cimport cython
 
+@cython.locals(k=Py_ssize_t)
+cdef double _dot(const double* x, const double* y, Py_ssize_t size, const int* slots) noexcept
+
+cdef double inner(const double* x, const double* y, Py_ssize_t size) noexcept
+
 
 @cython.final
 cdef class Row:
     cdef readonly int[::1] slots
     cdef readonly double[::1] values
     cdef readonly Py_ssize_t size
+    cdef bint dense
 
     cdef int reserve(self, Py_ssize_t more) except -1
     cdef int push(self, int slot, double value) except -1
+
+    @cython.locals(k=int, astray=int)
+    cdef void classify(self) noexcept
+
+    cdef int follow(self, Row other) except -1
+    cdef double dot(self, const double* vector) noexcept
+    cdef void add_to(self, double* vector, double factor) noexcept
     cdef int extend(self, Row other, Py_ssize_t start, Py_ssize_t stop) except -1

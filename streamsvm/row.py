@@ -2,6 +2,7 @@
 
 from typing import Any
 
+import cython
 import numpy as np
 from numpy.typing import NDArray
 
@@ -14,13 +15,38 @@ def grown(array: NDArray[Any], size: int) -> NDArray[Any]:
     return new
 
 
+def _dot(x: Any, y: Any, size: int, slots: Any) -> float:
+    """Σ x[k]·y[slots[k]], or Σ x[k]·y[k]. Four sums side by side do not wait for each other."""
+    a = b = c = d = 0.0
+    for block in range(size >> 2):
+        k = 4 * block
+        a += x[k] * y[slots[k] if slots else k]
+        b += x[k + 1] * y[slots[k + 1] if slots else k + 1]
+        c += x[k + 2] * y[slots[k + 2] if slots else k + 2]
+        d += x[k + 3] * y[slots[k + 3] if slots else k + 3]
+    total = (a + c) + (b + d)
+    for k in range(size & -4, size):
+        total += x[k] * y[slots[k] if slots else k]
+    return total
+
+
+def inner(x: Any, y: Any, size: int) -> float:
+    """The inner product of two C arrays."""
+    return _dot(x, y, size, cython.NULL)
+
+
 class Row:
-    """The first `size` entries of `slots` and `values`. A slot may occur more than once."""
+    """The first `size` entries of `slots` and `values`. A slot may occur more than once.
+
+    In a `dense` row entry k has slot k. Loops say `k if dense else slots[k]`, from which the
+    compiler makes one vectorised version and one general, with the same result.
+    """
 
     def __init__(self) -> None:
         self.slots = np.zeros(1, np.intc)
         self.values = np.zeros(1)
         self.size = 0
+        self.dense = False
 
     def reserve(self, more: int) -> int:
         """Make room for `more` entries, and return where they start."""
@@ -34,6 +60,31 @@ class Row:
         self.slots[end] = slot
         self.values[end] = value
         self.size = end + 1
+
+    def classify(self) -> None:
+        """Set `dense`, once the row is complete."""
+        astray = self.size > 0 and self.slots[self.size - 1] != self.size - 1
+        for k in range(0 if astray else self.size):
+            astray |= self.slots[k] ^ k
+        self.dense = not astray
+
+    def follow(self, other: "Row") -> None:
+        """Take the other row's slots. The values are for the caller to fill."""
+        self.size = 0
+        self.size, self.dense = self.reserve(other.size) + other.size, other.dense
+        for k in range(self.size):
+            self.slots[k] = other.slots[k]
+
+    def dot(self, vector: Any) -> float:
+        values = cython.address(self.values[0])
+        if self.dense:
+            return inner(values, vector, self.size)
+        return _dot(values, vector, self.size, cython.address(self.slots[0]))
+
+    def add_to(self, vector: Any, factor: float) -> None:
+        dense = self.dense
+        for k in range(self.size):
+            vector[k if dense else self.slots[k]] += factor * self.values[k]
 
     def extend(self, other: "Row", start: int, stop: int) -> None:
         for i in range(start, stop):

@@ -2,7 +2,7 @@ cimport cython
 from libc.math cimport fabs
 
 from streamsvm.encoder cimport Encoder
-from streamsvm.row cimport Row
+from streamsvm.row cimport Row, inner
 
 cdef double LARGEST
 cdef Py_ssize_t TILE
@@ -41,14 +41,16 @@ cdef class Records(Rows):
 
 cdef class Matrix(Rows):
     cdef object names
-    cdef const double[:, :] block
+    cdef const double[:, ::1] block
     cdef int[::1] slots
+    cdef Py_ssize_t unbound
 
     cpdef object record(self, Py_ssize_t i)
     cdef int prepare(self, Encoder encoder) except -1
 
-    @cython.locals(j=Py_ssize_t, end=Py_ssize_t)
     cdef int encode(self, Py_ssize_t i, Encoder encoder) except -1
+    cdef Py_ssize_t _encode_cells(self, Py_ssize_t i, Encoder encoder, Py_ssize_t end) except -1
+    cdef bint _copy(self, Py_ssize_t i, Row row, Py_ssize_t start) noexcept
 
 
 cdef class Sparse(Rows):

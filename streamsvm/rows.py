@@ -9,13 +9,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from streamsvm import kinds
-from streamsvm.kinds import IGNORED, STRING, Kind
+from streamsvm.kinds import IGNORED, Kind
 
 if not cython.compiled:
     from math import fabs
 
     from streamsvm.encoder import Encoder
-    from streamsvm.row import Row
+    from streamsvm.row import Row, inner
 
 LARGEST = kinds.LARGEST
 TILE = 32
@@ -81,10 +81,6 @@ class Rows:
         """Add row i to the row that the encoder has begun."""
         encoder.read(self.record(i), encoder.from_record)
 
-    def is_surely_valid(self, kinds: dict[Hashable, Kind]) -> bool:
-        """A quick proof that no row would be refused. False proves nothing."""
-        return False
-
 
 class Records(Rows):
     """A dict a row. None is a tombstone."""
@@ -102,7 +98,7 @@ class Matrix(Rows):
 
     def __init__(self, names: Sequence[Hashable], block: NDArray[Any]) -> None:
         self.names = names
-        self.block = np.asarray(block, np.float64)
+        self.block = np.ascontiguousarray(block, np.float64)
         self.length = len(block)
 
     def record(self, i: int) -> Any:
@@ -110,10 +106,19 @@ class Matrix(Rows):
 
     def prepare(self, encoder: Encoder) -> None:
         self.slots = np.full(len(self.names), -1, np.intc)
+        self.unbound = len(self.names)
 
     def encode(self, i: int, encoder: Encoder) -> None:
         row = encoder.row
         end = row.reserve(self.block.shape[1])
+        if not self.unbound and self._copy(i, row, end):
+            end += self.block.shape[1]
+        else:
+            end = self._encode_cells(i, encoder, end)
+        row.size = end
+
+    def _encode_cells(self, i: int, encoder: Encoder, end: int) -> int:
+        row = encoder.row
         for j in range(self.block.shape[1]):
             value = self.block[i, j]
             if self.slots[j] >= 0 and fabs(value) <= LARGEST:
@@ -123,12 +128,19 @@ class Matrix(Rows):
             elif value == value:
                 row.size = end
                 encoder.add(self.names[j], value)
-                self.slots[j] = encoder.number_slot(self.names[j])
+                if self.slots[j] < 0:
+                    self.slots[j] = encoder.number_slot(self.names[j])
+                    self.unbound -= self.slots[j] >= 0
                 end = row.reserve(self.block.shape[1])
-        row.size = end
+        return end
 
-    def is_surely_valid(self, kinds: dict[Hashable, Kind]) -> bool:
-        return _within_range(self.block) and not _any_string(self.names, kinds)
+    def _copy(self, i: int, row: Row, start: int) -> bool:
+        """Copy a whole row at once. Returns whether it is free of NaN and of huge values."""
+        width, values = self.block.shape[1], cython.address(self.block[i, 0])
+        for j in range(width):
+            row.slots[start + j] = self.slots[j]
+            row.values[start + j] = values[j]
+        return inner(values, values, width) < LARGEST
 
 
 class Sparse(Rows):
@@ -178,9 +190,6 @@ class Sparse(Rows):
                 end = row.reserve(self.indptr[i + 1] - k)
         row.size = end
 
-    def is_surely_valid(self, kinds: dict[Hashable, Kind]) -> bool:
-        return _within_range(self.values) and not kinds
-
 
 class _NumberColumns(Matrix):
     """Neighbouring columns of numbers, turned into rows a few at a time, within the cache."""
@@ -202,10 +211,6 @@ class _NumberColumns(Matrix):
         if not 0 <= self.first <= i < self.first + TILE:
             self._load(i)
         Matrix.encode(self, i - self.first, encoder)
-
-    def is_surely_valid(self, kinds: dict[Hashable, Kind]) -> bool:
-        in_range = all(_within_range(column.array) for column in self.columns)
-        return in_range and not _any_string(self.names, kinds)
 
 
 class _ValueColumn(Rows):
@@ -231,10 +236,6 @@ class _ValueColumn(Rows):
                 self.starts[code] = self.memo.size
                 self.memo.extend(encoder.row, start, encoder.row.size)
                 self.stops[code] = self.memo.size
-
-    def is_surely_valid(self, kinds: dict[Hashable, Kind]) -> bool:
-        types = set(map(type, self.column.values)) - {type(None)}
-        return kinds.get(self.name) is STRING and types <= {str}
 
 
 class Table(Rows):
@@ -270,21 +271,7 @@ class Table(Rows):
         for part in self.parts:
             part.encode(i, encoder)
 
-    def is_surely_valid(self, kinds: dict[Hashable, Kind]) -> bool:
-        return all(part.is_surely_valid(kinds) for part in self._parts(kinds))
-
 
 def _present(names: Any, values: list[Any]) -> dict[Hashable, Any]:
     pairs = zip(names, values, strict=True)
     return {name: value for name, value in pairs if value is not None and value == value}
-
-
-def _within_range(array: Any) -> bool:
-    """A sum of squares is one fast pass. Only a NaN in it calls for a closer look."""
-    flat = np.asarray(array).ravel("K")
-    with np.errstate(over="ignore"):
-        return bool(np.einsum("i,i", flat, flat) < LARGEST or not (abs(flat) > LARGEST).any())
-
-
-def _any_string(names: Any, kinds: dict[Hashable, Kind]) -> bool:
-    return bool(kinds) and any(kinds.get(name) is STRING for name in names)

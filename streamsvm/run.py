@@ -101,7 +101,7 @@ class Run:
         """
         with self.learner:
             samples = split(head, self.settings, self.kinds, {})
-            numbers = {} if self.pipeline else self.learner.encoder.vocabulary.slots
+            numbers = () if self.pipeline else self.learner.encoder.vocabulary
             if not self.learn:
                 survey.check_fields(samples, self.kinds, numbers)
             if samples.from_records:
@@ -169,7 +169,7 @@ class Run:
     def mark(self, results: Results) -> None:
         if self.samples % self.stride == 0 and self.metrics.overall.count:
             figures = self.metrics.figures()
-            figures.update(samples=self.samples, learning_rate=self.learner.step.rate())
+            figures.update(samples=self.samples, learning_rate=self.learner.learning_rate())
             point = cast(Point, {name: figures[name] for name in Point.__annotations__})
             results.points.append(point)
             self.history.append(point)
@@ -208,7 +208,7 @@ class Run:
                 expired=pending.expired,
                 evicted=pending.evicted,
                 model_version=learner.step.t,
-                learning_rate=learner.step.rate(),
+                learning_rate=learner.learning_rate(),
                 weight_norm=weight_norm(learner),
                 features=len(learner.encoder.vocabulary.names),
                 hashed_values=learner.hashed_values,

@@ -3,7 +3,7 @@ from libc.math cimport INFINITY, copysign, fabs
 
 from streamsvm.row cimport Row
 
-cdef double CLIP, CENTRED_SIZE, FIRST_SIZE, BLOCK, MEMORY, MISFIT, NEGLIGIBLE
+cdef double CLIP, CENTRED_SIZE, FIRST_SIZE, BLOCK, MEMORY, MISFIT, NEGLIGIBLE, CALM
 
 cdef struct Feature:
     double centre, gain, seen, total, total_size, low, high, count, centred, since
@@ -15,14 +15,18 @@ cdef double _inverse(double scale) noexcept
 @cython.final
 cdef class Scaler:
     cdef public object table
-    cdef public double rows
+    cdef public double rows, calm
+    cdef double[::1] centres, gains
+    cdef Py_ssize_t width, unmet
     cdef Feature[::1] features
 
     cdef int fit(self, Py_ssize_t width) except -1
     cdef inline Feature* _at(self, Py_ssize_t slot) noexcept
 
-    @cython.locals(k=Py_ssize_t)
-    cdef int standardise(self, Row x, Row z, Py_ssize_t start) except -1
+    @cython.locals(k=Py_ssize_t, slot=Py_ssize_t)
+    cdef int standardise(self, Row x, Row z) except -1
+
+    cdef bint is_settled(self) noexcept
 
     @cython.locals(k=Py_ssize_t)
     cdef bint observe(self, Row x, Row z) noexcept

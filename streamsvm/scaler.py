@@ -21,6 +21,7 @@ BLOCK = 32.0  # values between two refreshes of a feature's scaling
 MEMORY = 4000.0  # values that its scaling is taken from
 MISFIT = 32.0  # a block this many times too large or too small does not fit the scale
 NEGLIGIBLE = 0.001  # one that spans less than this, in z, restarts the scale
+CALM = 1000.0
 
 FIELDS = (
     *("centre", "gain"),  # z = (x − centre)·gain
@@ -43,15 +44,19 @@ class Scaler:
     is also centred; centring the others would make absence mean something else.
     """
 
-    STORED = "table rows"
+    STORED = "table rows calm"
 
     def __init__(self) -> None:
         self.table = np.zeros((1, len(FIELDS)))
-        self.rows = 0.0
+        self.rows = self.calm = 0.0
+        """Rows observed in all, and since a scale was last new or wrong."""
         self.restored()
 
     def restored(self) -> None:
         self.features: Any = self.named()
+        self.centres, self.gains = self.named()["centre"].copy(), self.named()["gain"].copy()
+        self.width = 0
+        self.unmet = -np.count_nonzero(self.gains)
 
     def named(self) -> NDArray[Any]:
         """The table, with its columns by name."""
@@ -61,19 +66,23 @@ class Scaler:
         if width > len(self.features):
             self.table = grown(self.table, width)
             self.restored()
+        self.unmet += width - self.width
+        self.width = width
 
     def _at(self, slot: int) -> Any:
         return cython.address(self.features[slot])
 
-    def standardise(self, x: Row, z: Row, start: int) -> None:
-        """Fill `z` from entry `start` on. A feature that was never observed gives 0."""
-        z.size = start
-        z.reserve(x.size - start)
-        for k in range(start, x.size):
-            f = self._at(x.slots[k])
-            z.slots[k] = x.slots[k]
-            z.values[k] = _clip((x.values[k] - f.centre) * f.gain, CLIP)
-        z.size = x.size
+    def standardise(self, x: Row, z: Row) -> None:
+        """Fill `z`. A feature that was never observed gives 0."""
+        z.follow(x)
+        dense, bound = x.dense, CLIP
+        for k in range(x.size):
+            slot = k if dense else x.slots[k]
+            z.values[k] = _clip((x.values[k] - self.centres[slot]) * self.gains[slot], bound)
+
+    def is_settled(self) -> bool:
+        """Whether every feature has a scale, and none has been wrong lately."""
+        return self.calm >= CALM and self.unmet == 0
 
     def observe(self, x: Row, z: Row) -> bool:
         """Add a row to the statistics. Returns whether it gave `z` a feature's first value."""
@@ -85,6 +94,9 @@ class Scaler:
             f = self._at(x.slots[k])
             if f.count == 0:
                 f.count, f.gain = 1, _inverse(fabs(value))
+                self.gains[x.slots[k]] = f.gain
+                self.unmet -= 1
+                self.calm = 0
                 f.low = f.high = value
                 z.values[k] = copysign(FIRST_SIZE, value)
                 introduced = True
@@ -95,9 +107,11 @@ class Scaler:
             f.low, f.high = min(f.low, value), max(f.high, value)
             if f.seen >= min(f.count, BLOCK):
                 self._refresh(f)
+                self.centres[x.slots[k]], self.gains[x.slots[k]] = f.centre, f.gain
                 f.seen = f.total = f.total_size = 0
                 f.low, f.high, f.since = INFINITY, -INFINITY, self.rows
         self.rows += 1
+        self.calm += 1
         return introduced
 
     def _refresh(self, f: Any) -> None:
@@ -117,10 +131,12 @@ class Scaler:
         saturated = f.total_size > 0.75 * CLIP * f.seen
         if switch or reach * f.gain < NEGLIGIBLE or (saturated and farthest > MISFIT):
             f.count, f.gain = 2, _inverse(reach)
+            self.calm = 0
             f.centre = f.low + half_range if f.centred else 0.0
             return
         if saturated or f.total_size * MISFIT < f.seen:
             f.count /= 2  # forget faster while the scale does not fit
+            self.calm = 0
         f.count = min(f.count + f.seen, MEMORY)
         if f.centred:
             f.centre += f.total / (f.count * f.gain)

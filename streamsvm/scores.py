@@ -47,7 +47,7 @@ class Scores:
     def margin(self, truth: int) -> float:
         """y·f(x); with many classes, the true class's lead over its top rival."""
         if not self.many:
-            return float(self.values[0] if truth else -self.values[0])
+            return float(self.values[0]) * (2 * truth - 1)
         rival = self.top(truth)
         if rival < 0:
             return INFINITY

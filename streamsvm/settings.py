@@ -112,7 +112,7 @@ class Waiting(Settings):
 
 
 class RunSettings(Waiting, Rules, Parameters):
-    """All that `replay`, `consume` and `spark` share."""
+    """The run as a whole."""
 
     multiclass: bool = Field(False, description="learn more than two classes")
     window: int = Field(

@@ -1,11 +1,16 @@
 cimport cython
-from libc.math cimport pow, sqrt
+from libc.math cimport pow, powf, sqrt, sqrtf
 
-from streamsvm.row cimport Row
+from streamsvm.row cimport Row, inner
 from streamsvm.scores cimport Scores
 from streamsvm.weights cimport Weights
 
 cdef double BOOST, POLY_BOOST, BIAS_SIZE, LEAST_ENERGY, MEMORY
+
+cdef double _decayed(double rate, double t, double power) noexcept
+
+@cython.locals(root=float)
+cdef float _roughly_decayed(float energy, double power) noexcept
 
 
 cdef class Step:
@@ -17,9 +22,8 @@ cdef class Step:
     @cython.locals(w=Weights, gains=Weights, loses=Weights)
     cdef int take(self, list weights, Row x, Scores scores, int truth, double s) except -1
 
-    cpdef double rate(self) noexcept
-    cdef inline double _decay(self, double t) noexcept
-    cdef double _aim(self, Row x, double s, double eta, double slack) except? -1
+    cdef double rate(self) noexcept
+    cdef double _aim(self, Row x, double s, double slack) except? -1
     cdef double temper(self, double s) noexcept
     cdef int fit(self, Py_ssize_t width) except -1
 
@@ -29,10 +33,10 @@ cdef class AdaptiveStep(Step):
     cdef public double[::1] energy
     cdef public double steps, heaviest
 
-    cpdef double rate(self) noexcept
+    cdef double rate(self) noexcept
 
-    @cython.locals(k=Py_ssize_t)
-    cdef double _aim(self, Row x, double s, double eta, double slack) except? -1
+    @cython.locals(k=Py_ssize_t, slot=Py_ssize_t)
+    cdef double _aim(self, Row x, double s, double slack) except? -1
 
     cdef double temper(self, double s) noexcept
     cdef int fit(self, Py_ssize_t width) except -1

@@ -11,8 +11,10 @@ from streamsvm.settings import Parameters
 
 if not cython.compiled:
     from math import pow, sqrt
+    from math import pow as powf
+    from math import sqrt as sqrtf
 
-    from streamsvm.row import Row
+    from streamsvm.row import Row, inner
     from streamsvm.scores import Scores
     from streamsvm.weights import Weights
 
@@ -21,6 +23,16 @@ POLY_BOOST = 2.0  # ...but less so on products, whose tails are heavy
 BIAS_SIZE = 2.0  # b moves as would the weight of a constant feature of this size
 LEAST_ENERGY = 0.25
 MEMORY = 1000.0  # steps that a feature's rate remembers, so that it levels off above 0
+
+
+def _decayed(rate: float, t: float, power: float) -> float:
+    return rate / (sqrt(t) if power == 0.5 else pow(t, power))
+
+
+def _roughly_decayed(energy: float, power: float) -> float:
+    """In single precision, which is plenty for a feature's rate and four times as fast."""
+    root = sqrtf(energy) if power == 0.5 else powf(energy, power)
+    return 1 / root
 
 
 class Step:
@@ -47,35 +59,32 @@ class Step:
 
     def take(self, weights: list[Weights], x: Row, scores: Scores, truth: int, s: float) -> None:
         margin = scores.margin(truth)
-        eta = self.rate()
-        self.t += 1
-        penalty = 1 / (self.C * self.t) if self.C else self.l2
+        penalty = 1 / (self.C * (self.t + 1)) if self.C else self.l2
 
         if penalty:
+            factor = max(0.0, 1 - self.rate() * penalty)
             for w in weights:
-                w.shrink(max(0.0, 1 - eta * penalty))
+                w.shrink(factor)
 
         if margin < 1 and scores.many:
-            size = self._aim(x, s, eta, (1 - margin) / 2)
+            size = self._aim(x, s, (1 - margin) / 2)
             gains, loses = weights[truth], weights[scores.top(truth)]
             gains.add(size, self.direction, self.bias_direction)
             loses.add(-size, self.direction, self.bias_direction)
         elif margin < 1:
-            size = self._aim(x, s, eta, 1 - margin)
+            size = self._aim(x, s, 1 - margin)
             w = weights[0]
-            w.add(size if truth else -size, self.direction, self.bias_direction)
+            w.add(size * (2 * truth - 1), self.direction, self.bias_direction)
+        self.t += 1
 
     def rate(self) -> float:
         """η for the next sample."""
-        return self.learning_rate * self._decay(self.t + 1)
+        return _decayed(self.learning_rate, self.t + 1, self.power)
 
-    def _decay(self, t: float) -> float:
-        return 1 / sqrt(t) if self.power == 0.5 else pow(t, -self.power)
-
-    def _aim(self, x: Row, s: float, eta: float, slack: float) -> float:
+    def _aim(self, x: Row, s: float, slack: float) -> float:
         """Set the direction of the step, and return its size."""
         self.direction = x
-        return eta * s
+        return self.rate() * s
 
     def temper(self, s: float) -> float:
         """A sample's weight as the step uses it."""
@@ -103,31 +112,31 @@ class AdaptiveStep(Step):
         self.heaviest = 0.0
 
     def rate(self) -> float:
-        return self.learning_rate * self._decay(self.steps + 1)
+        return _decayed(self.learning_rate, self.steps + 1, self.power)
 
-    def _aim(self, x: Row, s: float, eta: float, slack: float) -> float:
-        self.steps += s * (1 - self.steps / MEMORY)
-        self.bias_direction = BIAS_SIZE**2 * self._decay(self.steps + LEAST_ENERGY)
-        gain, square = self.bias_direction, 1.0
-        direction = self.direction
-        direction.size = 0
-        direction.reserve(x.size)
+    def _aim(self, x: Row, s: float, slack: float) -> float:
+        direction, dense, power = self.direction, x.dense, self.power
+        direction.follow(x)
+        rate_of_fading, least = 1 / MEMORY, LEAST_ENERGY
         for k in range(x.size):
-            slot, value = x.slots[k], x.values[k]
-            if value != 0:
-                self.energy[slot] += s * (value * value - self.energy[slot] / MEMORY)
-                move = value * self._decay(self.energy[slot] + LEAST_ENERGY)
-                direction.slots[direction.size] = slot
-                direction.values[direction.size] = move
-                direction.size += 1
-                gain += move * value
-                square += value * value
-        return s * min(self.boost * self.learning_rate / sqrt(square), slack / gain)
+            slot, value = k if dense else x.slots[k], x.values[k]
+            fading = rate_of_fading if value else 0.0
+            self.energy[slot] += s * (value * value - fading * self.energy[slot])
+            direction.values[k] = self.energy[slot] + least
+        for k in range(x.size):
+            direction.values[k] = x.values[k] * _roughly_decayed(direction.values[k], power)
+        self.steps += s * (1 - self.steps * rate_of_fading)
+        self.bias_direction = _decayed(BIAS_SIZE * BIAS_SIZE, self.steps + LEAST_ENERGY, power)
+
+        values, moves = cython.address(x.values[0]), cython.address(direction.values[0])
+        length = sqrt(1 + inner(values, values, x.size))
+        gain = inner(values, moves, x.size) + self.bias_direction  # in margin, for a size of 1
+        return s * min(self.boost * self.learning_rate / length, slack / gain)
 
     def temper(self, s: float) -> float:
         """Steps already go as far as the margin, so a heavy sample makes the others lighter."""
         self.heaviest = max(s, self.heaviest * (1 - 1e-4))
-        return s / self.heaviest
+        return 1.0 if s == self.heaviest else s / self.heaviest
 
     def fit(self, width: int) -> None:
         if width > len(self.energy):

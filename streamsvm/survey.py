@@ -34,7 +34,7 @@ def declare(rules: Rules, kinds: Kinds, vocabulary: Vocabulary) -> None:
     changed = {name: kind for name, kind in overrides(rules).items() if kinds.get(name) is not kind}
     for name, kind in changed.items():
         prefix = f"{name}="
-        if name in vocabulary.slots:
+        if name in vocabulary:
             learned = Kind.NUMBER
         elif any(isinstance(key, str) and key.startswith(prefix) for key in vocabulary.names):
             learned = Kind.CATEGORY
@@ -94,8 +94,9 @@ def check_labels(head: Samples, rules: Rules, learner: Learner) -> None:
         advice = _unknown_labels(found, rules, learner.labels)
         if advice:
             raise SettingsError(advice)
-    elif type(head.labels) is Column and not learner.step.t:  # a table without that column
-        raise SettingsError(_no_labels(head, rules))
+    elif type(head.labels) is Column and not learner.step.t:  # the field is nowhere
+        if isinstance(head.features, Table) or (len(head) and not rules.id):
+            raise SettingsError(_no_labels(head, rules))
 
 
 def doubt(

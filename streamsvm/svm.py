@@ -134,7 +134,7 @@ class SVM(base.Classifier):
         """Write the model to a file, which is replaced whole or not at all."""
         state = self.__getstate__()
         encoder = state["learner"]["encoder"]
-        for name in (*encoder["vocabulary"]["slots"], *encoder["kinds"], *self.classes):
+        for name in (*encoder["vocabulary"]["names"], *encoder["kinds"], *self.classes):
             storage.check_storable(name)
         storage.write(Path(path), {"model": state})
 

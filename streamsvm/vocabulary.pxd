@@ -1,21 +1,40 @@
 cimport cython
-from libc.stdint cimport uint64_t
+from libc.stdint cimport int64_t, uint64_t
 
 cdef uint64_t FNV_BASIS, FNV_PRIME, GOLDEN
 
 cpdef uint64_t scramble(uint64_t key) noexcept
 
-@cython.locals(key=uint64_t, letter=Py_UCS4, text=str)
+@cython.locals(k=Py_ssize_t, letter=Py_UCS4)
+cdef uint64_t extend(uint64_t key, str text, Py_ssize_t start, Py_ssize_t stop) noexcept
+
+@cython.locals(text=str)
 cpdef uint64_t fingerprint(object name) except? 0
+
+@cython.locals(key=uint64_t, whole=int64_t)
+cdef uint64_t _fingerprint_of_other(object name) except? 0
 
 
 @cython.final
 cdef class Vocabulary:
     cdef readonly Py_ssize_t limit
-    cdef public dict slots
-    cdef readonly list names
+    cdef public list names
+    cdef readonly uint64_t[::1] keys
+    cdef int[::1] index
+    cdef uint64_t salt
+    cdef int shift
+
+    @cython.locals(slot=Py_ssize_t)
+    cpdef restored(self)
+
+    @cython.locals(slot=Py_ssize_t)
+    cdef int _reindex(self) except -1
+
+    @cython.locals(at=Py_ssize_t)
+    cdef inline Py_ssize_t _place(self, uint64_t key) noexcept
 
     cpdef bint is_full(self) noexcept
     cpdef Py_ssize_t width(self) noexcept
-    cpdef int find(self, object name) except -2
+    cdef int own_slot(self, uint64_t key) noexcept
+    cdef int find(self, uint64_t key) noexcept
     cpdef int admit(self, object name) except -1

@@ -1,7 +1,18 @@
-"""Which slot of the model's arrays each feature name has."""
+"""Which slot of the model's arrays each feature name has.
 
-from collections.abc import Hashable
-from numbers import Integral
+A name is known by its fingerprint, a 64-bit hash that is the same in every process and release.
+So a word can be looked up straight from the text that it stands in, without making a string.
+"""
+
+import os
+from collections.abc import Hashable, Iterator
+from numbers import Real
+from typing import Any
+
+import numpy as np
+
+from streamsvm.row import grown
+from streamsvm.storage import frozen
 
 FNV_BASIS = 0xCBF29CE484222325
 FNV_PRIME = 0x100000001B3
@@ -15,35 +26,79 @@ def scramble(key: int) -> int:
     return key ^ key >> 32
 
 
-def fingerprint(name: Hashable) -> int:
-    """A 64-bit hash that is the same in every process and release: FNV-1a, scrambled."""
-    key = FNV_BASIS
-    if isinstance(name, tuple):
-        for part in name:
-            key = scramble(key ^ fingerprint(part))
-        return key
-    text = (
-        str(name)
-        if isinstance(name, str)
-        else f"\0{int(name) if isinstance(name, Integral) else name}"
-    )
-    for letter in text:
+def extend(key: int, text: str, start: int, stop: int) -> int:
+    """The fingerprint of the string behind `key` followed by `text[start:stop]` (FNV-1a)."""
+    for k in range(start, stop):
+        letter = text[k]
         key = (key ^ ord(letter)) * FNV_PRIME
-    return scramble(key)
+    return key
+
+
+def fingerprint(name: Any) -> int:
+    if type(name) is str:
+        text = name
+        return extend(FNV_BASIS, text, 0, len(text))
+    return _fingerprint_of_other(name)
+
+
+def _fingerprint_of_other(name: Any) -> int:
+    if isinstance(name, str):
+        return fingerprint(str.__str__(name))
+    if isinstance(name, tuple):
+        key = GOLDEN
+        for part in name:
+            key = scramble(key ^ fingerprint(part)) + 1
+        return key
+    if type(name) is int or (isinstance(name, Real) and name % 1 == 0):
+        try:
+            whole: int = int(name)  # type: ignore[call-overload]
+        except OverflowError:  # past 64 bits
+            return scramble(fingerprint(hex(int(name))))  # type: ignore[call-overload]
+        return scramble(whole)
+    whole = hash(name)  # of a name that cannot be saved, or of a float
+    return scramble(scramble(whole) + 1)
 
 
 class Vocabulary:
     """The first `limit` names get a slot each. Later ones share `limit` more slots, by hash."""
 
-    STORED = "slots"
+    STORED = "names"
 
     def __init__(self, limit: int) -> None:
         self.limit = limit
-        self.slots: dict[Hashable, int] = {}
         self.names: list[Hashable] = []
+        self.salt = int.from_bytes(os.urandom(8))  # so that no set of names can crowd the index
+        self.restored()
 
     def restored(self) -> None:
-        self.names = list(self.slots)
+        self.names = [frozen(name) if type(name) is list else name for name in self.names]
+        self.keys = grown(np.zeros(0, np.uint64), len(self.names) + 1)
+        for slot in range(len(self.names)):
+            self.keys[slot] = fingerprint(self.names[slot])
+        self._reindex()
+
+    def _reindex(self) -> None:
+        """An open-addressed table of slot + 1, at most half full."""
+        self.index = np.zeros(2 * len(self.keys), np.intc)
+        self.shift = 64 - int(len(self.keys)).bit_length()
+        for slot in range(len(self.names)):
+            self.index[self._place(self.keys[slot])] = slot + 1
+
+    def _place(self, key: int) -> int:
+        """Where `key` is in the index, or the empty place where it would go."""
+        at = scramble(key ^ self.salt) >> self.shift
+        while self.index[at] and self.keys[self.index[at] - 1] != key:
+            at = (at + 1) & (len(self.index) - 1)
+        return at
+
+    def __len__(self) -> int:
+        return len(self.names)
+
+    def __iter__(self) -> Iterator[Hashable]:
+        return iter(self.names)
+
+    def __contains__(self, name: object) -> bool:
+        return self.own_slot(fingerprint(name)) >= 0
 
     def is_full(self) -> bool:
         return len(self.names) == self.limit
@@ -52,17 +107,27 @@ class Vocabulary:
         """One more than the highest slot that a name can have now."""
         return 2 * self.limit if self.is_full() else len(self.names)
 
-    def find(self, name: Hashable) -> int:
-        """The slot of `name`, or -1 if it has yet to be admitted."""
-        slot = self.slots.get(name)
-        if slot is not None:
-            return slot
-        return self.limit + (fingerprint(name) >> 1) % self.limit if self.is_full() else -1
+    def own_slot(self, key: int) -> int:
+        """The slot of a name that has one to itself, or -1."""
+        slot: int = self.index[self._place(key)] - 1
+        return slot
+
+    def find(self, key: int) -> int:
+        """A name's own or shared slot, or -1 if it has yet to be admitted."""
+        slot = self.own_slot(key)
+        if slot < 0 and self.is_full():
+            return self.limit + ((scramble(key) >> 32) * self.limit >> 32)
+        return slot
 
     def admit(self, name: Hashable) -> int:
-        slot = self.find(name)
+        key = fingerprint(name)
+        slot = self.find(key)
         if slot < 0:
             slot = len(self.names)
-            self.slots[name] = slot
+            if slot == len(self.keys):
+                self.keys = grown(self.keys, slot + 1)
+                self._reindex()
             self.names.append(name)
+            self.keys[slot] = key
+            self.index[self._place(key)] = slot + 1
         return slot

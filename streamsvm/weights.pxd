@@ -17,13 +17,12 @@ cdef class Weights:
 
     cdef int fit(self, Py_ssize_t width) except -1
 
-    @cython.locals(k=Py_ssize_t)
     cdef void evaluate(self, Row z) noexcept
 
-    cdef void shrink(self, double factor) noexcept
+    cdef int shrink(self, double factor) except -1
 
     @cython.locals(k=Py_ssize_t, kept=Py_ssize_t)
-    cdef void _fold(self) noexcept
+    cdef int _fold(self) except -1
 
     @cython.locals(k=Py_ssize_t)
     cdef void add(self, double amount, Row direction, double bias_direction) noexcept

@@ -33,31 +33,21 @@ class Weights:
         self.restored()
 
     def restored(self) -> None:
-        """List the slots where v is not 0: the only ones that `_fold` has to visit."""
-        self.is_live = (np.asarray(self.v) != 0).view(np.uint8)
-        live = np.flatnonzero(self.is_live).astype(np.intc)
-        self.live = Row()
-        self.live.slots = grown(live, len(self.v))
-        self.live.size = len(live)
+        self.live: Row | None = None
 
     def fit(self, width: int) -> None:
         if width > len(self.v):
             self.v = grown(self.v, width)
             self.u = grown(self.u, width)
-            self.restored()
+            self.live = None
 
     def evaluate(self, z: Row) -> None:
         """Set `score` and `mean_score` to w·z + b, for the latest iterate and for the average."""
-        by_v = by_u = 0.0
+        by_v = z.dot(cython.address(self.v[0]))
+        self.score = self.mean_score = self.scale * by_v + self.bias
         if self.averaged:
-            for k in range(z.size):
-                by_v += self.v[z.slots[k]] * z.values[k]
-                by_u += self.u[z.slots[k]] * z.values[k]
-        else:
-            for k in range(z.size):
-                by_v += self.v[z.slots[k]] * z.values[k]
-        self.score = self.scale * by_v + self.bias
-        self.mean_score = self.v_share * by_v + self.u_share * by_u + self.mean_bias
+            by_u = z.dot(cython.address(self.u[0]))
+            self.mean_score = self.v_share * by_v + self.u_share * by_u + self.mean_bias
 
     def shrink(self, factor: float) -> None:
         """w ← factor·w"""
@@ -66,7 +56,13 @@ class Weights:
             self._fold()
 
     def _fold(self) -> None:
-        """Multiply `scale` into v. Weights that have decayed to nothing leave the list."""
+        """Multiply `scale` into v. A strong penalty does this often, so from the first time on
+        the slots where v is not 0 are listed, and weights that decay to nothing leave the list."""
+        if self.live is None:
+            self.is_live = (np.asarray(self.v) != 0).view(np.uint8)
+            self.live = Row()
+            self.live.size = np.count_nonzero(self.is_live)
+            self.live.slots = grown(np.flatnonzero(self.is_live).astype(np.intc), len(self.v))
         kept = 0
         for k in range(self.live.size):
             slot = self.live.slots[k]
@@ -86,17 +82,17 @@ class Weights:
     def add(self, amount: float, direction: Row, bias_direction: float) -> None:
         """(w, b) ← (w, b) + amount·(direction, bias_direction), leaving the average as it is."""
         to_v = amount / self.scale
-        to_u = to_v * self.v_share / self.u_share
-        for k in range(direction.size):
-            slot, value = direction.slots[k], direction.values[k]
-            self.v[slot] += to_v * value
-            if self.averaged:
-                self.u[slot] -= to_u * value
-            if not self.is_live[slot]:
-                self.is_live[slot] = True
-                self.live.slots[self.live.size] = slot
-                self.live.size += 1
+        direction.add_to(cython.address(self.v[0]), to_v)
+        if self.averaged:
+            direction.add_to(cython.address(self.u[0]), -to_v * self.v_share / self.u_share)
         self.bias += amount * bias_direction
+        if self.live is not None:
+            for k in range(direction.size):
+                slot = direction.slots[k]
+                if not self.is_live[slot]:
+                    self.is_live[slot] = True
+                    self.live.slots[self.live.size] = slot
+                    self.live.size += 1
 
     def average(self, share: float) -> None:
         """average ← (1 − share)·average + share·latest"""
