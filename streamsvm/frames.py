@@ -27,9 +27,8 @@ def rows_of(X: Any) -> Rows:
     if array.ndim != 2:
         raise RecordError(f"X must be a data frame or have two dimensions, not {quote(X)}")
     if array.dtype.kind in "biuf":
-        array = array.astype(float, copy=False)
         return _numbers(
-            range(array.shape[1]), array.filled(np.nan) if hasattr(array, "mask") else array
+            range(array.shape[1]), np.ma.filled(array.astype(float, copy=False), np.nan)
         )
     return Table({j: Values(column) for j, column in enumerate(array.T.tolist())}, len(array))
 

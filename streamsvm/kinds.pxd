@@ -10,5 +10,4 @@ cpdef object interpret(object name, object value, object kind)
 cpdef int check_name(object name) except -1
 cpdef dict flatten(object record, dict kinds)
 
-@cython.locals(index=Py_ssize_t)
 cdef void _flatten(dict flat, object name, object value, dict kinds, int depth)

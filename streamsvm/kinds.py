@@ -150,19 +150,22 @@ def _flatten(
     if depth >= MAX_DEPTH:
         raise RecordError(f"the record nests over {MAX_DEPTH} levels deep", "too_large")
     check_name(name)
-    if value and (kind is NUMBER or (kind is not None and isinstance(value, dict))):
-        raise RecordError(f"{quote(name)} holds {kind} values, not {quote(value)}")
-    if isinstance(value, dict):
-        for key, inner in value.items():
-            _flatten(flat, f"{name}.{key}", inner, kinds, depth + 1)
-    elif kind is not None or (value and isinstance(value[0], str)):
+    if isinstance(value, list) and (kind in (STRING, CATEGORY) or str in map(type, value[:1])):
         for tag in value:
             text = interpret(name, tag, CATEGORY)
             if text is not None:
                 _flatten(flat, f"{name}={text}", 1.0, kinds, depth)
-    else:
-        for index, inner in enumerate(value):
-            _flatten(flat, f"{name}.{index}", inner, kinds, depth + 1)
+        return
+    # Once its parts are known, one stray plain value under this name must not shut them out.
+    if kind is not None and value and not _has_parts(name, kinds):
+        raise RecordError(f"{quote(name)} holds {kind} values, not {quote(value)}")
+    for key, part in value.items() if isinstance(value, dict) else enumerate(value):
+        _flatten(flat, f"{name}.{key}", part, kinds, depth + 1)
+
+
+def _has_parts(name: Hashable, kinds: dict[Hashable, Kind]) -> bool:
+    prefix = f"{name}."
+    return any(isinstance(known, str) and known.startswith(prefix) for known in kinds)
 
 
 def typed(record: dict[Any, Any], kinds: dict[Hashable, Kind]) -> dict[Any, float | str]:

@@ -17,7 +17,7 @@ if not cython.compiled:
 
 MAX_CLASSES = 1000
 MAX_SPELLINGS = 10_000
-# Fully balanced, a fast learner calls most of a stretch positive as soon as positives grow commoner.
+# Fully balanced, a fast learner calls nearly all positive as soon as positives grow commoner.
 ADAPTIVE_BALANCE = 0.75
 
 

@@ -1,7 +1,7 @@
 cimport cython
 
 @cython.locals(k=Py_ssize_t)
-cdef double _dot(const double* x, const double* y, Py_ssize_t size, const int* slots) noexcept
+cdef inline double _dot(const double* x, const double* y, Py_ssize_t size, const int* slots) noexcept
 
 cdef double inner(const double* x, const double* y, Py_ssize_t size) noexcept
 

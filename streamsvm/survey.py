@@ -90,13 +90,11 @@ def check_fields(head: Samples, kinds: Kinds, slots: Collection[Hashable]) -> No
 def check_labels(head: Samples, rules: Rules, learner: Learner) -> None:
     """Stop before a file whose labels cannot be learned."""
     found = _labels_in(head, learner.labels)
-    if found:
-        advice = _unknown_labels(found, rules, learner.labels)
-        if advice:
-            raise SettingsError(advice)
-    elif type(head.labels) is Column and not learner.step.t:  # the field is nowhere
-        if isinstance(head.features, Table) or (len(head) and not rules.id):
-            raise SettingsError(_no_labels(head, rules))
+    if found and (advice := _unknown_labels(found, rules, learner.labels)):
+        raise SettingsError(advice)
+    may_come = not isinstance(head.features, Table) and (rules.id or not len(head))
+    if type(head.labels) is Column and not (may_come or learner.step.t):  # there is no such field
+        raise SettingsError(_no_labels(head, rules))
 
 
 def doubt(

@@ -41,6 +41,10 @@ def fingerprint(name: Any) -> int:
     return _fingerprint_of_other(name)
 
 
+def _is_whole(name: object) -> bool:
+    return isinstance(name, Real) and name % 1 == 0
+
+
 def _fingerprint_of_other(name: Any) -> int:
     if isinstance(name, str):
         return fingerprint(str.__str__(name))
@@ -49,11 +53,11 @@ def _fingerprint_of_other(name: Any) -> int:
         for part in name:
             key = scramble(key ^ fingerprint(part)) + 1
         return key
-    if type(name) is int or (isinstance(name, Real) and name % 1 == 0):
+    if type(name) is int or _is_whole(name):
         try:
-            whole: int = int(name)  # type: ignore[call-overload]
+            whole: int = int(name)
         except OverflowError:  # past 64 bits
-            return scramble(fingerprint(hex(int(name))))  # type: ignore[call-overload]
+            return scramble(fingerprint(hex(int(name))))
         return scramble(whole)
     whole = hash(name)  # of a name that cannot be saved, or of a float
     return scramble(scramble(whole) + 1)
@@ -71,7 +75,7 @@ class Vocabulary:
         self.restored()
 
     def restored(self) -> None:
-        self.names = [frozen(name) if type(name) is list else name for name in self.names]
+        self.names = [name if type(name) is str else frozen(name) for name in self.names]
         self.keys = grown(np.zeros(0, np.uint64), len(self.names) + 1)
         for slot in range(len(self.names)):
             self.keys[slot] = fingerprint(self.names[slot])
@@ -80,7 +84,7 @@ class Vocabulary:
     def _reindex(self) -> None:
         """An open-addressed table of slot + 1, at most half full."""
         self.index = np.zeros(2 * len(self.keys), np.intc)
-        self.shift = 64 - int(len(self.keys)).bit_length()
+        self.shift = 64 - len(self.keys).bit_length()
         for slot in range(len(self.names)):
             self.index[self._place(self.keys[slot])] = slot + 1
 

@@ -61,7 +61,7 @@ class Weights:
         if self.live is None:
             self.is_live = (np.asarray(self.v) != 0).view(np.uint8)
             self.live = Row()
-            self.live.size = np.count_nonzero(self.is_live)
+            self.live.size = int(np.count_nonzero(self.is_live))
             self.live.slots = grown(np.flatnonzero(self.is_live).astype(np.intc), len(self.v))
         kept = 0
         for k in range(self.live.size):
