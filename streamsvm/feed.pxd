@@ -18,7 +18,7 @@ cdef class Feed:
     cdef DriftDetector detector
     cdef Rows rows
     cdef Column labels, weights
-    cdef bint from_records
+    cdef bint from_records, exact_labels
     cdef long long next_mark
     cdef long long[::1] versions
     cdef double[::1] scores, probabilities
@@ -28,6 +28,7 @@ cdef class Feed:
     cpdef take(self, Py_ssize_t start, Py_ssize_t stop)
 
     cdef void _take_row(self, Py_ssize_t i)
+    cdef object _as_label(self, object value)
     cdef double _weight(self, Py_ssize_t i) except -1
     cdef int _encode(self, Py_ssize_t i) except -1
     cdef int _serve(self, Py_ssize_t i) except -1

@@ -33,6 +33,7 @@ class Feed:
         self.labels = samples.labels
         self.weights = samples.weights
         self.from_records = samples.from_records
+        self.exact_labels = samples.exact_labels
         self.results = results
         self.versions, self.guesses = results.versions, results.labels
         self.scores, self.probabilities = results.scores, results.probabilities
@@ -59,7 +60,7 @@ class Feed:
                 self.learner.release()
 
     def _take_row(self, i: int) -> None:
-        y = self.learner.labels.read(self.labels.get(i))
+        y = self._as_label(self.labels.get(i))
         truth = -1 if y is None else self.learner.labels.index(y)
         s = self._weight(i)
         self._encode(i)
@@ -70,6 +71,9 @@ class Feed:
             self._count(self.learner.answer, self.learner.probability, truth)
             self.learner.learn(y, truth, s)
             self._mark()
+
+    def _as_label(self, value: Any) -> Any:
+        return value if self.exact_labels else self.learner.labels.read(value)
 
     def _weight(self, i: int) -> float:
         weight: Any = None if self.weights is None else self.weights.get(i)

@@ -88,7 +88,7 @@ class Poly(Kernel):
     def names(self) -> dict[int, Hashable]:
         """Products are named only among the first features, as far as they are few enough."""
         keys = {name: self.key(slot) for slot, name in enumerate(self.vocabulary.names)}
-        first = list(keys)[: int(NAMED_PRODUCTS ** (1 / self.degree))]
+        first = list(keys)[: int(NAMED_PRODUCTS ** (1.0 / self.degree))]
         found: dict[int, Hashable] = {}
         for degree in range(self.degree, 1, -1):
             for factors in combinations_with_replacement(first, degree):

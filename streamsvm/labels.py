@@ -148,6 +148,10 @@ class Labels:
             return True if _folded(label) == "yes" else negative
         return label
 
+    def revive(self, y: Any) -> Any:
+        """A label that `index` accepted, as it was before it was stored."""
+        return self.read(y) if y == "no" else frozen(y)
+
     def adopt(self, y: Any, index: int) -> None:
         """Count a sample of the class that `index` found, and take note of a new spelling."""
         if index == len(self.classes) or (index == 0 and not self.spelled):

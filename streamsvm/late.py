@@ -9,7 +9,7 @@ from streamsvm.errors import RecordError, StateError, quote
 from streamsvm.kinds import is_missing, typed
 from streamsvm.records import Samples, parse_id, parse_time
 from streamsvm.results import Results
-from streamsvm.storage import frozen, pack, unpack
+from streamsvm.storage import pack, unpack
 
 if not cython.compiled:
     from streamsvm.feed import Feed
@@ -49,10 +49,10 @@ class DelayedFeed(Feed):
         """Learn all but the last `keep` samples that wait."""
         while len(self.run.delayed) > keep:
             held, y, s = self.run.delayed.popleft()
-            self._teach_or_count(held, self.learner.labels.read(frozen(y)), s)
+            self._teach_or_count(held, self.learner.labels.revive(y), s)
 
     def _label(self, i: int) -> Any:
-        y = self.learner.labels.read(self.labels.get(i))
+        y = self._as_label(self.labels.get(i))
         if y is not None:
             self.learner.labels.index(y)
         return y
@@ -116,7 +116,7 @@ class JoinFeed(DelayedFeed):
             return
         if entry is not None:
             other, other_s = unpack(entry[2])
-            held, y = (held, self.learner.labels.read(other)) if entry[1] else (other, y)
+            held, y = (held, self.learner.labels.revive(other)) if entry[1] else (other, y)
             s = other_s if s == 1 else s
         if s > 0:
             self._teach(held, y, s)

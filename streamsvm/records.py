@@ -27,6 +27,8 @@ class Samples:
     times: Column | None = None
     from_records: bool = False
     """Whether the features may nest, and may spell numbers as text."""
+    exact_labels: bool = False
+    """Whether the labels are a program's own values, to be taken as they are."""
 
     def __len__(self) -> int:
         return len(self.features)

@@ -68,7 +68,8 @@ class _Pairs:
             xs.append(copy(x))  # a generator may fill one dict again and again
             ys.append(y)
             weights.append(more[0].get("w") if more else None)
-        return Batch(Samples(Records(xs), Values(ys), Values(weights))) if xs else None
+        samples = Samples(Records(xs), Values(ys), Values(weights), exact_labels=True)
+        return Batch(samples) if xs else None
 
     def position(self) -> Position:
         return None

@@ -193,8 +193,9 @@ class OnlineSVM(SVM):
     Examples
     --------
     >>> model = OnlineSVM(labels=("ham", "spam"))
-    >>> model.learn_one({"text": "Win a free prize", "links": 3}, "spam")
-    >>> model.learn_one({"text": "Lunch at noon?", "links": 0}, "ham")
+    >>> for _ in range(5):
+    ...     model.learn_one({"text": "Win a free prize", "links": 3}, "spam")
+    ...     model.learn_one({"text": "Lunch at noon?", "links": 0}, "ham")
     >>> model.predict_one({"text": "free prize inside", "links": 4})
     'spam'
     """
