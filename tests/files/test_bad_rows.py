@@ -11,8 +11,8 @@ from tests.files.samples import FORMATS, as_csv, as_jsonl, as_parquet, learn, re
 
 ROWS = records(1100)
 BAD = [
-    ("csv", b"1,red,0.5,2,ok", "5 cells"),
-    ("csv", b"1,red,0.5,2,ok,1,9", "7 cells"),
+    ("csv", b"1,red,0.5,2,ok", "this row 5"),
+    ("csv", b"1,red,0.5,2,ok,1,9", "this row 7"),
     ("csv", b'1,red,0.5,2,"unclosed,1', "quote is not closed"),
     ("csv", b"many,red,0.5,2,ok,1", "'amount' holds numbers, not 'many'"),
     ("csv", b"inf,red,0.5,2,ok,1", "infinite"),

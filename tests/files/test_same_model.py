@@ -105,7 +105,7 @@ def test_nested_records_of_one_shape_go_the_quick_way(save, monkeypatch):
 @pytest.mark.parametrize("rules", [{}, {"ignore": ["pair"]}, {"categorical": ["pair", "of.n"]}])
 def test_nested_records_that_change_shape(rules, replayed):
     rows = [{"pair": [r["amount"], 1], "of": {"n": r["visits"]}, "label": r["label"]} for r in ROWS]
-    odd = [[], [1], [1, 2, 3], ["a", "b"], None, {"0": 1}, {}]
+    odd = [[], [1], [1, 2, 3], ["a", "b"], None, 7, {"0": 1}, {}]
     for n, value in enumerate(odd):
         rows[1100 + 40 * n]["pair"] = rows[1120 + 40 * n]["of"] = value
     expected = state(learn_messages(as_jsonl(rows).splitlines(), **rules))

@@ -12,7 +12,10 @@ from tests.files.samples import learn, learn_messages, state
 
 
 def test_libsvm_is_read_as_scikit_learn_reads_it(save):
-    path = save("a.svm", "# made by hand\n+1 qid:3 1:0.5 10:-2e-3 # why\n\n-1\t2:1  003:7 \n1\n")
+    path = save(
+        "a.svm",
+        "# made by hand\n+1 qid:3 1:0.5 10:-2e-3 # why\n\n-1\t2:1  003:7 600000:1 700000:2 \n1\n",
+    )
     features, labels = load_svmlight_file(str(path), zero_based=True)
     expected = [dict(zip(map(str, row.indices), row.data, strict=True)) for row in features]
     assert list(read(path)) == list(zip(expected, labels, strict=True))

@@ -25,6 +25,14 @@ def grouped(thousands, point):
     return lambda name, value: f"{value:,}".translate(marks) if isinstance(value, float) else value
 
 
+def amounts(positive, negative):
+    return cells(
+        lambda name, value: (
+            (negative if value < 0 else positive).format(abs(value)) if name == "amount" else value
+        )
+    )
+
+
 def with_lines(change):
     return as_csv(ROWS, lineterminator="\r\n").decode().replace("\r\n", change)
 
@@ -39,6 +47,10 @@ SAVED = {
     "thousands commas": cells(grouped(",", ".")),
     "thousands points": cells(grouped(".", ","), delimiter=";"),
     "thousands spaces": cells(grouped("\u00a0", ","), delimiter=";"),
+    "typographic minus": amounts("{}", "\u2212{}"),
+    "trailing minus": amounts("{}", "{}-"),
+    "accounting": amounts("${:,}", "(${:,})"),
+    "units": amounts("{} kg", "-{} kg"),
     "BOM": "\ufeff" + CLEAN,
     "CR LF": CLEAN.replace("\n", "\r\n"),
     "CR": CLEAN.replace("\n", "\r"),
@@ -110,6 +122,11 @@ def test_what_is_ambiguous_is_named(content, cause, save):
 def test_the_decimal_mark_can_be_given(mark, plain, replayed):
     given = replayed("a.tsv", "a\tlabel\n1,234\t1\n17\t0\n", decimal=mark)
     assert given.model == replayed("b.csv", f"a,label\n{plain},1\n17,0\n").model
+
+
+def test_codes_that_look_like_numbers_stay_categories(replayed):
+    rows = "net,address,id,label\n4G,10.100.200.250,v1,1\n5G,10.100.200.251,v2,0\n"
+    assert {"net=4G", "address=10.100.200.250", "id=v1"} <= set(replayed("a.csv", rows).model[1])
 
 
 def test_a_class_is_not_mistaken_for_the_header(save):

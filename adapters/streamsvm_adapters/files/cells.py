@@ -97,6 +97,6 @@ class Splitter:
         if self.width is None:
             return cells
         if len(cells) < self.width or any(map(str.strip, cells[self.width :])):
-            message = f"the row has {len(cells):,} cells, and the table {self.width:,} columns"
+            message = f"the table has {self.width:,} columns, but this row {len(cells):,}"
             raise RecordError(message, "unreadable")
         return cells[: self.width]

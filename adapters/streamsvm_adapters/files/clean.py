@@ -1,5 +1,7 @@
 """The quick way through a table: pyarrow, for the blocks on which it cannot go wrong."""
 
+from contextlib import suppress
+
 import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
@@ -13,7 +15,8 @@ from streamsvm_adapters.files.reading import LineBatch
 from streamsvm_adapters.files.text import Block
 
 _QUOTE, _LINE_FEED = b'"\n'
-_THREADS = 2
+_SHARES, _COLUMN_BYTES = 8, 4096
+"""pyarrow's threads take a block in this many shares, unless a column would get fewer bytes."""
 _WORDS = pa.dictionary(pa.int32(), pa.string())
 
 
@@ -22,17 +25,22 @@ class CleanBlocks:
 
     def __init__(self, layout: Layout, numbers: list[str]) -> None:
         self._layout = layout
-        marks = [layout.marks[name] for name in numbers]
+        spellings = {name: layout.spellings[name] for name in numbers}
+        marks = [spelling.mark for spelling in spellings.values()]
         mark = max(".,", key=marks.count) if layout.separator != "," else "."
-        self._numbers = {name for name in numbers if (layout.marks[name] or ".") == mark}
+        self._numbers = {
+            name for name, own in spellings.items() if (own.mark or ".") == mark and not own.unit
+        }
         self._places = [str(place) for place in range(len(layout.header))]
         # Columns that are left out are read too: they must be text, and may make a row not blank.
         types = dict.fromkeys(self._places, pa.string())
         for name, place in layout.columns.items():
             types[str(place)] = pa.float64() if name in self._numbers else _WORDS
-        self._convert = csv.ConvertOptions(
-            column_types=types, null_values=sorted(MISSING), decimal_point=mark
-        )
+        # Looking for every spelling of a missing value takes time, so that waits for a need.
+        self._conversions = [
+            csv.ConvertOptions(column_types=types, null_values=spellings, decimal_point=mark)
+            for spellings in ([""], sorted(MISSING))
+        ]
         self._spare = self._places[max(i for i, name in enumerate(layout.header) if name) + 1 :]
 
     def read(self, block: Block) -> LineBatch | None:
@@ -45,19 +53,11 @@ class CleanBlocks:
         firsts, lasts = firsts[sizes > 0], lasts[sizes > 0]
         if not 0 < sizes.max() <= MAX_RECORD_BYTES:
             return None
-        share = max(len(block.data) // _THREADS, 2 * int(sizes.max())) + 2
-        reading = csv.ReadOptions(column_names=self._places, block_size=share)
-        spanning = bool((firsts != lasts).any())
-        parsing = csv.ParseOptions(delimiter=self._layout.separator, newlines_in_values=spanning)
-        try:
-            parsed = csv.read_csv(pa.py_buffer(block.data), reading, parsing, self._convert)
-        except pa.ArrowInvalid:
-            return None
-        if len(parsed) != len(firsts):
+        parsed = self._parsed(block.data, int(sizes.max()), bool((firsts != lasts).any()))
+        if parsed is None or len(parsed) != len(firsts):
             return None
         if any(cell.strip() for place in self._spare for cell in parsed[place].to_pylist()):
             return None
-        parsed = parsed.combine_chunks()
         columns = {
             name: self._column(name, parsed.column(place).chunk(0))
             for name, place in self._layout.columns.items()
@@ -65,6 +65,17 @@ class CleanBlocks:
         if _may_hold_no_record(columns, len(parsed)):
             return None
         return LineBatch(Table(columns, len(parsed)), block=block, firsts=firsts, lasts=lasts)
+
+    def _parsed(self, data: bytes, longest: int, spanning: bool) -> pa.Table | None:
+        share = max(len(data) // _SHARES, 2 * longest, len(self._places) * _COLUMN_BYTES) + 2
+        reading = csv.ReadOptions(column_names=self._places, block_size=share)
+        parsing = csv.ParseOptions(delimiter=self._layout.separator, newlines_in_values=spanning)
+        for tried, converting in enumerate(self._conversions):
+            with suppress(pa.ArrowInvalid):
+                parsed = csv.read_csv(pa.py_buffer(data), reading, parsing, converting)
+                del self._conversions[:tried]
+                return parsed.combine_chunks()
+        return None
 
     def _record_ends(self, block: Block) -> NDArray[np.intp] | None:
         """The lines that end outside quotes. None unless quotes only enclose whole cells."""

@@ -8,10 +8,11 @@ import numpy as np
 from streamsvm.errors import RecordError, SettingsError
 from streamsvm.kinds import Kind
 from streamsvm.rows import Table, Values
-from streamsvm_adapters.files import numerals
+from streamsvm.settings import Rules
 from streamsvm_adapters.files.cells import Splitter
 from streamsvm_adapters.files.layout import Layout, find_layout
-from streamsvm_adapters.files.reading import Context, LineBatch, batches
+from streamsvm_adapters.files.numerals import Spelling
+from streamsvm_adapters.files.reading import Context, Kinds, LineBatch, batches
 from streamsvm_adapters.files.text import Block, Text
 
 _WIDE = 400
@@ -28,22 +29,14 @@ def read(text: Text, head: Block, context: Context) -> Iterator[LineBatch]:
     try:
         kinds = context.survey(_table(layout.head, layout)) if layout.head else {}
     except SettingsError as error:
-        if context.options.header and any(map(numerals.marks, layout.columns)):
+        if context.options.header and any(map(Spelling().marks, layout.columns)):
             advice = "If the first line is a record, give --no-header and --label by position"
             raise SettingsError(f"{error}. {advice}") from None
         raise
     layout.head.clear()
 
+    _narrow(layout, kinds, context.rules)
     numbers = [name for name in layout.columns if kinds.get(name) is Kind.NUMBER]
-    layout.marks = {
-        name: layout.marks.get(name)
-        for name in layout.columns
-        if kinds.get(name) is Kind.NUMBER
-        or (name in layout.marks and name not in kinds and not _is_id(name, context))
-    }
-    layout.columns = {
-        name: place for name, place in layout.columns.items() if kinds.get(name) is not Kind.IGNORED
-    }
     width = max(place for place, name in enumerate(layout.header) if name) + 1
     careful = partial(_careful, text, layout, Splitter(layout.separator, width))
     if text.ended and len(head.data) * _SMALL_SHARE < context.block_size:
@@ -56,8 +49,16 @@ def read(text: Text, head: Block, context: Context) -> Iterator[LineBatch]:
     return batches(text, size, careful, CleanBlocks(layout, numbers).read)
 
 
-def _is_id(name: str, context: Context) -> bool:
-    return name.casefold() == (context.rules.id or "").casefold()
+def _narrow(layout: Layout, kinds: Kinds, rules: Rules) -> None:
+    """Leave ignored columns unread, and respell no category or id that looks like a number."""
+    for name in list(layout.columns):
+        kind = kinds.get(name)
+        if kind is Kind.NUMBER:
+            layout.spellings.setdefault(name, Spelling())
+        elif kind or name.casefold() == (rules.id or "").casefold():
+            layout.spellings.pop(name, None)
+        if kind is Kind.IGNORED:
+            del layout.columns[name]
 
 
 def _careful(text: Text, layout: Layout, splitter: Splitter, block: Block) -> LineBatch:

@@ -9,6 +9,7 @@ from streamsvm.errors import RecordError, SettingsError, StreamsvmError, quote
 from streamsvm.kinds import MAX_FIELDS, SURVEYED, is_missing, number
 from streamsvm_adapters.files import numerals
 from streamsvm_adapters.files.cells import Record, Splitter
+from streamsvm_adapters.files.numerals import Spelling
 from streamsvm_adapters.files.reading import Context, NotUtf8
 from streamsvm_adapters.files.text import Block
 
@@ -32,14 +33,12 @@ class Layout:
     """The lines above the first record."""
     head: list[list[str]]
     """The cells of the first records."""
-    marks: dict[str, str | None]
-    """The decimal mark of each column that looks numeric, where one is known."""
+    spellings: dict[str, Spelling]
+    """Those of the columns that look numeric."""
 
     def respelled(self, name: str, cells: list[str]) -> list[str]:
         """A column's cells, with its numbers as Python spells them."""
-        if name not in self.marks or not numerals.may_be_respelled(cells, self.marks[name]):
-            return cells
-        return [numerals.respell(cell, self.marks[name]) for cell in cells]
+        return self.spellings[name].respell(cells) if name in self.spellings else cells
 
 
 def find_layout(name: str, head: Block, context: Context) -> Layout | None:
@@ -69,10 +68,9 @@ def find_layout(name: str, head: Block, context: Context) -> Layout | None:
     body = Block(head.data[head.starts[skip] :], skip + 1)
     first_rows = _first_rows(name, body, Splitter(separator, len(header)))
     columns = _columns(name, header, first_rows)
-    marks = _marks(name, columns, first_rows, separator, options.decimal)
-    return Layout(
-        separator, header + [""] * (width - len(header)), columns, skip, first_rows, marks
-    )
+    spellings = _spellings(name, columns, first_rows, separator, options.decimal)
+    header += [""] * (width - len(header))
+    return Layout(separator, header, columns, skip, first_rows, spellings)
 
 
 def _glance(block: Block, separator: str) -> list[Row]:
@@ -116,10 +114,8 @@ def _header(rows: list[Row], known: set[str]) -> Row:
 
 
 def _recurs(cells: list[str], rows: list[Row], known: set[str]) -> bool:
-    names = {cell for cell in cells if cell.strip().casefold() in known}
-    return any(other != cells and not names.isdisjoint(other) for _, other in rows) and (
-        len(names) == 1
-    )
+    name, *others = (cell for cell in cells if cell.strip().casefold() in known)
+    return not others and any(name in other for _, other in rows if other != cells)
 
 
 def _numbered(rows: list[Row], width: int, context: Context) -> list[str]:
@@ -159,25 +155,27 @@ def _columns(name: str, header: list[str], rows: list[list[str]]) -> dict[str, i
     return columns
 
 
-def _marks(
+def _spellings(
     name: str, columns: dict[str, int], rows: list[list[str]], separator: str, given: str | None
-) -> dict[str, str | None]:
-    """A column's own cells tell its mark, or else those of the other columns do."""
-    votes: dict[str, dict[str, str]] = {}
+) -> dict[str, Spelling]:
+    """A column's own cells tell its decimal mark, or else those of the other columns do."""
+    units, votes = {}, {}
     for title, place in columns.items():
         cells = list(dict.fromkeys(row[place].strip() for row in rows))
-        cells = cells if numerals.may_be_respelled(cells, None) else cells[:_GLANCE]
-        found = {cell: numerals.marks(cell) for cell in cells if not is_missing(cell)}
+        cells = cells[:_GLANCE] if numerals.is_plain(cells) else cells
+        cells = [cell for cell in cells if not is_missing(cell)]
+        unit = numerals.unit_of(cells)
+        found = dict(zip(cells, map(Spelling(unit=unit).marks, cells), strict=True))
         if 2 * sum(map(bool, found.values())) >= len(found):
-            votes[title] = found
+            units[title], votes[title] = unit, found
     own = {title: numerals.decisive(found.values()) for title, found in votes.items()}
     usual = numerals.decisive(filter(None, own.values())) or ("." if separator == "," else None)
-    marks = {title: given or own[title] or usual for title in votes}
-    for title, found in votes.items():
-        for cell in sorted(found) if marks[title] is None else ():
-            if "," in cell and found[cell]:
-                raise SettingsError(
-                    f"{name}: the comma of {quote(cell)} in {quote(title)} may mark decimals or "
-                    "thousands; give --decimal , or --decimal ."
-                )
-    return marks
+    spellings = {title: Spelling(given or own[title] or usual, units[title]) for title in votes}
+    for title, (mark, _) in spellings.items():
+        doubtful = (cell for cell, marks in votes[title].items() if marks and "," in cell)
+        if mark is None and (cell := next(doubtful, "")):
+            raise SettingsError(
+                f"{name}: the comma of {quote(cell)} in {quote(title)} may mark decimals or "
+                "thousands; give --decimal , or --decimal ."
+            )
+    return spellings

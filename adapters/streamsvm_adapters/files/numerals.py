@@ -1,53 +1,77 @@
-"""Numbers as spreadsheets spell them: with a decimal comma, or with their thousands marked."""
+"""Numbers as spreadsheets spell them: 12,5 and 1.234,5 and (3.50) and $12 and 40 kg."""
 
 import re
+from collections import Counter
 from collections.abc import Iterable
+from typing import NamedTuple
 
+_GAPS = " \u00a0\u202f'\u2019"
 _LEAD = r"[-+]?[1-9]\d{0,2}"
 _POWER = r"([eE][-+]?\d+)?"
-_GAPS = " \u00a0\u202f'\u2019"
 _SPELLINGS = {
     ".": re.compile(rf"({_LEAD}([,{_GAPS}]\d{{3}})+|[-+]?\d*)(\.\d+{_POWER})?"),
     ",": re.compile(rf"({_LEAD}([.{_GAPS}]\d{{3}})+|[-+]?\d*)(,\d+{_POWER})?"),
 }
-_PLAIN = {
-    ".": str.maketrans("", "", "," + _GAPS),
-    ",": str.maketrans(",", ".", "." + _GAPS),
-}
-_UNLIKE_PYTHON = re.compile(rf"\d[,{_GAPS}]\d|(?<!\S)[-+]?,\d")
+_TO_PYTHON = {".": str.maketrans("", "", "," + _GAPS), ",": str.maketrans(",", ".", "." + _GAPS)}
+_PLAIN = b"0123456789+-.eE\n"
+_NEGATIVE = re.compile(r"\u2212(.+)|\((.+)\)|(.+)-")
+_WITH_UNIT = re.compile(rf"[-(]?(?:([$€£¥₹])[-\d.,{_GAPS}]+|[\d.,{_GAPS}]+([^\d\s).,-]{{1,8}}))\)?")
 _ADDRESS = re.compile(r"\d+(\.\d+){3}")
+_LEVELS = 20
+"""Up to this many distinct whole numbers with a suffix are categories, such as 4G or 36 months."""
 
 
-def may_be_respelled(cells: list[str], mark: str | None) -> bool:
+class Spelling(NamedTuple):
+    """How one column writes its numbers."""
+
+    mark: str | None = None
+    """The decimal mark, where it is known."""
+    unit: str = ""
+
+    def marks(self, cell: str) -> str:
+        """The decimal marks under which `cell` is a number: none, one or both."""
+        return _marks(self._bare(cell))
+
+    def respell(self, cells: list[str]) -> list[str]:
+        """Each cell as Python spells that number, or unchanged if it is none or could be two."""
+        if self.mark != "," and is_plain(cells):
+            return cells
+        return list(map(self._respelled, cells))
+
+    def _respelled(self, cell: str) -> str:
+        text = self._bare(cell)
+        marks = [mark for mark in _marks(text) if self.mark in (mark, None)]
+        readings = {text.translate(_TO_PYTHON[mark]) for mark in marks}
+        return readings.pop() if len(readings) == 1 else cell
+
+    def _bare(self, cell: str) -> str:
+        text = cell.replace(self.unit, "", 1).strip()
+        negative = _NEGATIVE.fullmatch(text)
+        return "-" + "".join(negative.groups("")).strip() if negative else text
+
+
+def is_plain(cells: list[str]) -> bool:
     """A quick look at a whole column, which spares most a closer one."""
-    text = "\n".join(cells)
-    if mark == "," and "." in text:
-        return True
-    return any(sign in text for sign in "," + _GAPS) and bool(_UNLIKE_PYTHON.search(text))
+    text = "\n".join(cells) + "\n"
+    return not text.encode().translate(None, _PLAIN) and "-\n" not in text
 
 
-def marks(cell: str) -> str:
-    """The decimal marks under which `cell` is a number: none, one or both."""
-    if cell.isdigit():
-        return ".,"
-    if not cell[-1:].isdigit() or _ADDRESS.fullmatch(cell):
+def _marks(text: str) -> str:
+    if not text[-1:].isdigit() or _ADDRESS.fullmatch(text):
         return ""
-    return "".join(mark for mark, spelling in _SPELLINGS.items() if spelling.fullmatch(cell))
+    return "".join(mark for mark, spelling in _SPELLINGS.items() if spelling.fullmatch(text))
+
+
+def unit_of(cells: list[str]) -> str:
+    """The currency sign or the suffix that most of a column's distinct cells have, if any."""
+    matches = (_WITH_UNIT.fullmatch(cell.replace("\u2212", "-")) for cell in cells)
+    units = Counter(match[1] or match[2] for match in matches if match)
+    unit, count = next(iter(units.most_common(1)), ("", 0))
+    is_measure = count > _LEVELS or not unit.isalpha() or re.search(r"\d[.,]\d", " ".join(cells))
+    return unit if is_measure and 2 * count > len(cells) and unit != "+" else ""
 
 
 def decisive(votes: Iterable[str]) -> str | None:
     """The mark that more cells need, given each one's `marks`. None if no cell tells."""
     found = [vote for vote in votes if len(vote) == 1]
     return max(".,", key=found.count) if found else None
-
-
-def respell(cell: str, mark: str | None) -> str:
-    """`cell` as Python spells that number, or unchanged if it is none or could be two."""
-    if cell.isdigit() or (mark != "," and cell.replace(".", "", 1).lstrip("-").isdigit()):
-        return cell
-    text = cell.strip()
-    possible = marks(text)
-    if mark is None and possible:
-        readings = {text.translate(_PLAIN[one]) for one in possible}
-        return readings.pop() if len(readings) == 1 else cell
-    return text.translate(_PLAIN[mark]) if mark and mark in possible else cell

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import queue
+import sys
 import threading
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -20,7 +21,9 @@ from streamsvm_adapters.files.reading import BLOCK_SIZE, Context, Kinds
 if TYPE_CHECKING:
     from streamsvm.run import Run
 
-_AHEAD = 3
+_AHEAD = 2
+_SWITCH_SECONDS = 5e-5
+"""The reading thread needs the GIL briefly between two parses, and idles while it waits for it."""
 
 
 @dataclass
@@ -59,6 +62,8 @@ class FileSource:
         context = Context(self._options, run.settings, fields, self._survey, self._block_size)
         journey = Journey(context, list(map(_mark, self._entries)), self._closing)
         self._thread = threading.Thread(target=self._work, args=[journey], daemon=True)
+        self._switch_seconds = sys.getswitchinterval()
+        sys.setswitchinterval(_SWITCH_SECONDS)
         self._thread.start()
 
     def read(self) -> Batch | None:
@@ -107,6 +112,7 @@ class FileSource:
                 self._ahead.get_nowait()  # the thread may be waiting for room
             self._thread.join()
             self._thread = None
+            sys.setswitchinterval(max(self._switch_seconds, sys.getswitchinterval()))
 
     def _work(self, journey: Journey) -> None:
         with suppress(Closed):

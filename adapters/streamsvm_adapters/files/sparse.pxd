@@ -20,6 +20,7 @@ cdef class SparseLines:
     cdef readonly long long[::1] indptr
     cdef readonly int[::1] indices, labels, tags, faults, columns
     cdef readonly double[::1] values, weights
+    cdef int[::1] by_index
     cdef long long[::1] seen
     cdef long long base, size
     cdef bint vw
@@ -29,7 +30,7 @@ cdef class SparseLines:
     @cython.locals(text=Bytes, line=Bytes, row=Py_ssize_t, fault=int)
     cpdef void scan(self, bytes data, const Py_ssize_t[::1] starts, Py_ssize_t longest) except *
 
-    @cython.locals(end=Bytes, digits=Bytes, after=Bytes, value=double)
+    @cython.locals(end=Bytes, index=Py_ssize_t, after=Bytes, value=double)
     cdef int _libsvm(self, Bytes p) except -1 nogil
 
     @cython.locals(end=Bytes, bar=Bytes, count=int)

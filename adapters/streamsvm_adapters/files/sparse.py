@@ -32,7 +32,10 @@ class SparseLines:
     def __init__(self, vw: bool) -> None:
         self.vw = vw
         self.names = Tokens()
+        self.by_index = np.zeros(2**19, np.intc)
+        """A short cut to one more than a LIBSVM index's code. All large ones share the last."""
         self.seen = np.zeros(1024, np.longlong)
+        """Where each name last stood, counting all entries ever from 1."""
         self.indices, self.values = np.empty(0, np.intc), np.empty(0)
         self.base = self.size = 0
 
@@ -75,8 +78,9 @@ class SparseLines:
         value = 0.0
         while p[0] != ord("\n") and p[0] != ord("#"):
             self.at = p
-            end = p
+            end, index = p, 0
             while ord("0") <= end[0] <= ord("9"):
+                index = min(10 * index + (end[0] - ord("0")), self.by_index.shape[0] - 1)
                 end += 1
             if p[0] == ord("q") and p[1] == ord("i") and p[2] == ord("d") and p[3] == ord(":"):
                 p = _past_spaces(_past_word(p, ord("#"), ord("#")))
@@ -86,7 +90,9 @@ class SparseLines:
             after = _past_value(end + 1, cython.address(value), ord("#"))
             if after == cython.NULL:
                 return BAD_FEATURE
-            if not self._add(self.names.code(p, 0, p, end - p), value):
+            if self.by_index[index] == 0 or index == self.by_index.shape[0] - 1:
+                self.by_index[index] = self.names.code(p, 0, p, end - p) + 1
+            if not self._add(self.by_index[index] - 1, value):
                 return REPEATED
             p = _past_spaces(after)
         return SOUND

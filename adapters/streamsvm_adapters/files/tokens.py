@@ -8,14 +8,11 @@ from typing import Any
 import cython
 import numpy as np
 
-Pointer = Any
-
 if not cython.compiled:
-    # From the C library.
-    memchr: Any
-    memcmp: Any
-    memcpy: Any
-    strtod: Any
+    from cython.cimports.libc.stdlib import strtod
+    from cython.cimports.libc.string import memchr, memcmp, memcpy
+
+Pointer = Any
 
 SCRAMBLE = 0x9E3779B97F4A7C15
 """2⁶⁴ divided by the golden ratio."""
@@ -138,7 +135,7 @@ class Tokens:
                 code: int = (self.table[slot, 1] & 0x7FFFFFFF) - 1
                 if total <= 8:
                     return code
-                known = cython.address(self.text[self.starts[code]])
+                known: Pointer = cython.address(self.text[self.starts[code]])
                 if (
                     memcmp(known, prefix, prefix_size) | memcmp(known + prefix_size, token, size)
                     == 0

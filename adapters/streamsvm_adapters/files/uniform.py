@@ -29,7 +29,7 @@ class UniformLines:
     def __init__(self, keys: list[bytes], roles: bytes, lines: int) -> None:
         self.keys = b"".join(keys)
         self.key_starts = np.cumsum([0, *map(len, keys)], dtype=np.longlong)
-        self.roles = roles
+        self.roles: Any = roles
         self.cells = np.empty((lines, len(keys)))
         self.tokens = Tokens()
 
