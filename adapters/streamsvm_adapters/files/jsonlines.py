@@ -29,14 +29,14 @@ class _Part(NamedTuple):
 
 
 def read(text: Text, head: Block, context: Context) -> Iterator[LineBatch]:
-    rows, _ = parse_messages(islice((line for line in head if line.strip()), SURVEYED))
+    rows, errors = parse_messages(islice((line for line in head if line.strip()), SURVEYED))
     shape: list[_Part] = []
     texts = set()
     for index in range(len(rows)):
         parts = list(_parts(rows.record(index)))
         shape = max(shape, parts, key=len)
         texts |= {part.name for part in parts if part.role == "v"}
-    kinds = context.survey(rows)
+    kinds = context.survey(rows) if len(errors) < len(rows) else {}
     if not _is_table(shape, kinds, context.rules):
         return batches(text, context.block_size, _records)
     for index, part in enumerate(shape):
