@@ -16,6 +16,7 @@ from benchmarks.harness import Figure, Row
 SUITES: list[str] = [
     "one_sample",
     "batch",
+    "production",
     # one a line
     "files",
     "kafka",

@@ -11,6 +11,9 @@ cdef Py_ssize_t LONGEST_TOKEN, MOST_SHOWN
 
 cdef double _plain_number(object value) noexcept
 
+@cython.locals(letter=Py_UCS4, bits=long)
+cdef bint _is_ascii(str text) noexcept
+
 @cython.locals(letter=Py_UCS4)
 cdef bint _has_space(str text) noexcept
 

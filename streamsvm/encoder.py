@@ -2,6 +2,7 @@
 
 from collections.abc import Hashable, Mapping
 from typing import Any
+from unicodedata import normalize
 
 import cython
 import numpy as np
@@ -33,6 +34,13 @@ def _plain_number(value: Any) -> float:
         except OverflowError:  # in the conversion to a C double
             pass
     return NAN
+
+
+def _is_ascii(text: str) -> bool:
+    bits = 0
+    for letter in text:
+        bits |= ord(letter)
+    return bits < 128
 
 
 def _has_space(text: str) -> bool:
@@ -186,6 +194,8 @@ class Encoder:
     def _add_text(self, field: Hashable, prefix: int, text: str) -> None:
         """A string is a category. One of several words also gives each of its lower-case words."""
         self.texts += 1
+        if not _is_ascii(text):  # systems differ in how they spell an accent or a space
+            text = normalize("NFKC", text)
         is_category = len(text) <= LONGEST_TOKEN
         if is_category:
             self._add_token(field, prefix, text, 0, len(text))

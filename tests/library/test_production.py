@@ -64,7 +64,7 @@ def test_endless_new_names_level_off(tmp_path):
 
 def test_hashed_names_are_still_learned():
     samples = [({"user": f"u{i % 20}"}, i % 20 < 10) for i in range(2000)]
-    filler = [({i: 1.0 for i in range(1000)}, True)]
+    filler = [(dict.fromkeys(range(1000), 1.0), True)]
     assert hits(train(OnlineSVM(max_features=1000), filler), samples)[-500:].all()
 
 
@@ -72,7 +72,8 @@ def test_hashing_is_the_same_in_every_process():
     program = (
         "from streamsvm import OnlineSVM\n"
         "model = OnlineSVM(max_features=3, kernel='poly')\n"
-        "for i in range(50): model.learn_one({f'n{i}': 1, ('t', i): 2, 'c': f'a b{i}'}, i % 3 == 0)\n"
+        "for i in range(50):\n"
+        "    model.learn_one({f'n{i}': 1, ('t', i): 2, 'c': f'a b{i}'}, i % 3 == 0)\n"
         "print(model.decision_one({'n7': 1, ('t', 9): 2}))"
     )
     scores = {

@@ -47,6 +47,7 @@ def test_good_and_bad_messages():
         ({"zip": 75001, "ids": [7]}, {"categorical": ["zip", "ids"]}, {"zip=75001": 1, "ids=7": 1}),
         ({"a": 1, "meta": {"b": 2}}, {"ignore": ["meta"]}, {"a": 1}),
         ({"a": 1, "when": "2024-05-06T07:08:09Z"}, {}, {"a": 1}),
+        ({"c": "e\u0301\u00a0\uff21"}, {}, {"c=é A": 1, "c=é": 1, "c=a": 1}),
         ({"a": math.nan, "b": 2}, {}, {"b": 2}),
     ],
 )
