@@ -102,8 +102,8 @@ def _vw_input(folder: Path, work: Work, count: int, form: str) -> list[object]:
     if not path.exists():
         data.save(folder, work.shape, count, saved)
     if form == "cache":
-        _vw("--data", path, "--cache_file", folder / "cache")
-        return ["--cache_file", folder / "cache"]
+        _vw("--data", path, "--cache")
+        return ["--data", path, "--cache"]
     return ["--data", path, *["--json"] * form.endswith("json")]
 
 

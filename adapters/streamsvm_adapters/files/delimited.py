@@ -45,7 +45,7 @@ def read(text: Text, head: Block, context: Context) -> Iterator[LineBatch]:
     from streamsvm_adapters.files.clean import CleanBlocks
 
     # Each column costs something in each block, so a wide table takes larger ones.
-    size = context.block_size * min(1 + width // _WIDE, 3)
+    size = context.block_size * (2 if width > _WIDE else 1)
     return batches(text, size, careful, CleanBlocks(layout, numbers).read)
 
 

@@ -13,10 +13,9 @@ from streamsvm.errors import StreamsvmError
 from streamsvm.kinds import MAX_FIELDS, SURVEYED, Kind
 from streamsvm.protocols import Batch
 from streamsvm_adapters import arrow
-from streamsvm_adapters.files.reading import Context
+from streamsvm_adapters.files.reading import MOST_ROWS, Context
 
 _BUFFER = 2**16
-_LONGEST_BATCH = 2**16
 
 
 @dataclass(kw_only=True)
@@ -57,7 +56,7 @@ def _batches(name: str, file: pa.OSFile, done: int, context: Context) -> Iterato
         return
     ignored = dict.fromkeys(context.rules.ignore, Kind.IGNORED)
     kinds = {**ignored, **context.survey(arrow.table(head, ignored))}
-    size = min(max(2 * context.block_size * len(head) // max(head.nbytes, 1), 1), _LONGEST_BATCH)
+    size = min(max(2 * context.block_size * len(head) // max(head.nbytes, 1), 1), MOST_ROWS)
     # Text that is stored as a dictionary stays one.
     words = [field.name for field in schema if field.type in (pa.string(), pa.large_string())]
     words = [one for one in words if one in columns and 2 * len(head[one].unique()) < len(head)]

@@ -19,6 +19,7 @@ from streamsvm_adapters.files.text import ENCODING_ADVICE, Block, Text
 Kinds = Mapping[Any, Kind]
 
 BLOCK_SIZE = 4 * 2**20
+MOST_ROWS = 2**16
 _PIECES_PER_BLOCK = 128
 
 
@@ -70,18 +71,22 @@ def batches(
     quick: Callable[[Block], LineBatch | None] | None = None,
     piece: int | None = None,
 ) -> Iterator[LineBatch]:
-    """Read the rest of `text` in blocks of up to `size` bytes.
+    """Read the rest of `text`: `careful` a `piece` at a time, or `quick` up to `size` bytes.
 
     `quick` takes only a block that is clean, and gives what `careful` would. After a refusal
     the blocks are small and then grow again, so that a bad row slows only its neighbours.
     """
-    piece = max(size // _PIECES_PER_BLOCK, 1) if piece is None else piece
-    step = size
-    while block := text.peek(step):
+    piece = piece or max(size // _PIECES_PER_BLOCK, 1)
+    step = size if quick else piece
+    while block := text.peek(step).first(MOST_ROWS):
         batch = quick(block) if quick and np.diff(block.starts).max() <= MAX_RECORD_BYTES else None
-        step = min(2 * step, size) if batch else piece
         if batch is None:
-            batch = careful(text.peek(piece))
+            batch = careful(block if step <= piece else text.peek(piece))
+            step = piece
+        else:
+            step = min(2 * step, size)
+        if len(block) == MOST_ROWS:
+            step = min(step, len(block.data))
         batch.file = text.name
         text.skip(batch.block)
         yield batch

@@ -50,7 +50,11 @@ class Block:
             start = end
 
     def first(self, count: int) -> "Block":
-        return self if count >= len(self) else Block(self.data[: self.starts[count]], self.line)
+        if count >= len(self):
+            return self
+        block = Block(self.data[: self.starts[count]], self.line)
+        block.starts = self.starts[: count + 1]
+        return block
 
 
 class Text:
