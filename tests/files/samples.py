@@ -74,12 +74,17 @@ def as_vw(rows):
     ).encode()
 
 
+def as_numbers(rows):
+    return as_csv([{name: row[name] for name in row if name != "note"} for row in rows])
+
+
 def zstd(data):
     return pa.compress(data, "zstd", asbytes=True)
 
 
 FORMATS = {
     "csv": as_csv,
+    "numbers.csv": as_numbers,
     "jsonl": as_jsonl,
     "parquet": as_parquet,
     "recording": as_recording,

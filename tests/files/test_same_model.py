@@ -55,6 +55,13 @@ def test_a_clean_file_goes_the_quick_way_throughout(name, content, slow_way, sav
     assert learn(save(name, content), block_size=4096).run.samples == len(ROWS)
 
 
+def test_a_table_of_numbers_needs_no_pyarrow(save, monkeypatch):
+    path = save("a.csv", FORMATS["numbers.csv"](ROWS))
+    expected = learn(path).model
+    monkeypatch.setattr("streamsvm_adapters.files.clean.CleanBlocks", None)
+    assert learn(path, block_size=4096).model == expected
+
+
 def test_json_fields_keep_each_records_order_and_may_come_and_go(replayed):
     rng = random.Random(0)
     rows = [dict(row) for row in ROWS]

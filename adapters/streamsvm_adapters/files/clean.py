@@ -1,4 +1,4 @@
-"""The quick way through a table: pyarrow, for the blocks on which it cannot go wrong."""
+"""The bulk reader of tables: pyarrow, for the blocks on which it cannot go wrong."""
 
 from contextlib import suppress
 
@@ -62,8 +62,6 @@ class CleanBlocks:
             name: self._column(name, parsed.column(place).chunk(0))
             for name, place in self._layout.columns.items()
         }
-        if _may_hold_no_record(columns, len(parsed)):
-            return None
         return LineBatch(Table(columns, len(parsed)), block=block, firsts=firsts, lasts=lasts)
 
     def _parsed(self, data: bytes, longest: int, spanning: bool) -> pa.Table | None:
@@ -95,17 +93,3 @@ class CleanBlocks:
             return Numbers(floats(array))
         cells = self._layout.respelled(name, array.dictionary.to_pylist())
         return Values(cells, codes(array.indices))
-
-
-def _may_hold_no_record(columns: dict[str, Column], length: int) -> bool:
-    """Whether some row could be bare separators, or the header again."""
-    suspects = np.arange(length)
-    for name, column in sorted(columns.items(), key=lambda item: isinstance(item[1], Values)):
-        if isinstance(column, Numbers):
-            suspects = suspects[np.isnan(np.asarray(column.array)[suspects])]
-        elif isinstance(column, Values):
-            empty = np.array([value.strip() in ("", name) for value in column.values])
-            suspects = suspects[empty[np.asarray(column.codes)[suspects]]]
-        if not len(suspects):
-            return False
-    return True

@@ -1,14 +1,15 @@
-"""CSV, TSV and their kin. pyarrow reads the blocks that are clean, and `cells` all others."""
+"""CSV, TSV and their kin. Clean blocks are read in bulk, and all others by `cells`."""
 
-from collections.abc import Iterator
-from functools import partial
+from collections.abc import Callable, Iterator
+from functools import cached_property, partial
 
 import numpy as np
 
 from streamsvm.errors import RecordError, SettingsError
 from streamsvm.kinds import Kind
-from streamsvm.rows import Table, Values
+from streamsvm.rows import Numbers, Table, Values
 from streamsvm.settings import Rules
+from streamsvm_adapters.files import plain
 from streamsvm_adapters.files.cells import Splitter
 from streamsvm_adapters.files.layout import Layout, find_layout
 from streamsvm_adapters.files.numerals import Spelling
@@ -41,12 +42,44 @@ def read(text: Text, head: Block, context: Context) -> Iterator[LineBatch]:
     careful = partial(_careful, text, layout, Splitter(layout.separator, width))
     if text.ended and len(head.data) * _SMALL_SHARE < context.block_size:
         return batches(text, context.block_size, careful)
-
-    from streamsvm_adapters.files.clean import CleanBlocks
-
     # Each column costs something in each block, so a wide table takes larger ones.
     size = context.block_size * (2 if width > _WIDE else 1)
-    return batches(text, size, careful, CleanBlocks(layout, numbers).read)
+    return batches(text, size, careful, _Bulk(layout, numbers).read)
+
+
+class _Bulk:
+    """Reads clean blocks. pyarrow is imported only when a block needs it."""
+
+    def __init__(self, layout: Layout, numbers: list[str]) -> None:
+        self._layout, self._numbers = layout, numbers
+        self._plain = plain.suits(layout, numbers)
+
+    @cached_property
+    def _arrow(self) -> Callable[[Block], LineBatch | None]:
+        from streamsvm_adapters.files.clean import CleanBlocks
+
+        return CleanBlocks(self._layout, self._numbers).read
+
+    def read(self, block: Block) -> LineBatch | None:
+        batch = plain.read(self._layout, set(self._numbers), block) if self._plain else None
+        batch = batch or self._arrow(block)
+        if batch and isinstance(batch.rows, Table) and not _may_hold_no_record(batch.rows):
+            return batch
+        return None
+
+
+def _may_hold_no_record(table: Table) -> bool:
+    """Whether some row could be bare separators, or the header again."""
+    suspects = np.arange(len(table))
+    for name, column in sorted(table.columns.items(), key=lambda item: isinstance(item[1], Values)):
+        if isinstance(column, Numbers):
+            suspects = suspects[np.isnan(np.asarray(column.array)[suspects])]
+        elif isinstance(column, Values):
+            empty = np.array([value.strip() in ("", name) for value in column.values])
+            suspects = suspects[empty[np.asarray(column.codes)[suspects]]]
+        if not len(suspects):
+            return False
+    return True
 
 
 def _narrow(layout: Layout, kinds: Kinds, rules: Rules) -> None:

@@ -23,6 +23,12 @@ cdef class UniformLines:
     @cython.locals(p=Bytes, row=Py_ssize_t)
     cpdef bint scan(self, bytes data) except -1
 
+    @cython.locals(p=Bytes, row=Py_ssize_t)
+    cpdef bint scan_table(self, bytes data, unsigned char separator) except -1
+
+    @cython.locals(last=Py_ssize_t, part=Py_ssize_t, end=Bytes)
+    cdef Bytes _row(self, Bytes p, double* cells, unsigned char separator) except? NULL nogil
+
     @cython.locals(codes=cython.int[::1], places=cython.int[::1], row=Py_ssize_t, token=int)
     cpdef tuple coded(self, Py_ssize_t part, list values)
 

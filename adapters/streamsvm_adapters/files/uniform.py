@@ -1,4 +1,4 @@
-"""Columns from JSON lines that all have one shape: known keys, in a known order.
+"""Columns from lines that all have one shape: JSON with known keys in a known order, or a table.
 
 The columnar JSON readers of pyarrow and polars are several times slower, and lose the order of
 a record's fields, on which the model's last bits depend. This only finds the values: strings
@@ -43,6 +43,16 @@ class UniformLines:
                     break
         return bool(p != cython.NULL)
 
+    def scan_table(self, data: bytes, separator: int) -> bool:
+        """Likewise for a table without quotes, whose parts are `n` and `v` and have no keys."""
+        p: Pointer = data
+        with cython.nogil:
+            for row in range(self.cells.shape[0]):
+                p = self._row(p, cython.address(self.cells[row, 0]), separator)
+                if p == cython.NULL:
+                    break
+        return bool(p != cython.NULL)
+
     def coded(self, part: int, values: list[Any]) -> tuple[list[Any], Any]:
         """Those of the tokens' `values` that a part has, and each line's index among them."""
         used: list[Any] = []
@@ -80,6 +90,22 @@ class UniformLines:
             p = _past_spaces(end)
             first = role in b"{["
         return p + 1 if p[0] == ord("\n") else cython.NULL
+
+    def _row(self, p: Pointer, cells: Pointer, separator: int) -> Pointer:
+        last = self.roles.shape[0] - 1
+        for part in range(last + 1):
+            end = p
+            if self.roles[part] == ord("n"):
+                cells[part] = NAN
+                end = number(p, cells + part, True)
+            else:
+                while end[0] != separator and end[0] != ord("\n"):
+                    end += 1
+                cells[part] = self.tokens.code(p, 0, p, end - p)
+            if end[0] != (separator if part < last else ord("\n")):
+                return cython.NULL
+            p = end + 1
+        return p
 
     def _value(self, p: Pointer, part: int, first: bool) -> Pointer:
         """Past the comma and the part's key, if they stand at `p`, or else NULL."""
