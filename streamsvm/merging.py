@@ -65,7 +65,8 @@ def merge_states(base: State, models: Sequence[State]) -> State:
 
 
 def _names(learner: State) -> list[Hashable]:
-    return list(learner["encoder"]["vocabulary"]["slots"])
+    names = learner["encoder"]["vocabulary"]["names"]
+    return [name if type(name) is str else storage.frozen(name) for name in names]
 
 
 def _classes(learner: State) -> list[Any]:
@@ -100,7 +101,7 @@ def _kinds(learners: list[State]) -> dict[Hashable, Kind]:
     # A number is often marked only by having a slot.
     words = {name for name, kind in kinds.items() if kind != Kind.NUMBER}
     for learner in learners:
-        for name in words & learner["encoder"]["vocabulary"]["slots"].keys():
+        for name in words.intersection(_names(learner)) if words else ():
             if name not in learner["encoder"]["kinds"]:
                 raise _two_kinds(name, kinds[name], Kind.NUMBER)
     return kinds
@@ -162,8 +163,7 @@ class _Merger:
 
     def _admit(self, part: State) -> Array:
         names, limit = _names(part), self.vocabulary.limit
-        known = self.vocabulary.slots
-        own = [known[name] if name in known else self.vocabulary.admit(name) for name in names]
+        own = list(map(self.vocabulary.admit, names))
         hashed = np.arange(limit, 2 * limit if len(names) == limit else limit)
         return np.concatenate([np.array(own, np.intp), hashed])
 
@@ -184,7 +184,7 @@ class _Merger:
     def learner(self) -> State:
         scaler = self.old["scaler"] and self._scaler()
         return {
-            "encoder": {"vocabulary": {"slots": self.vocabulary.slots}},
+            "encoder": {"vocabulary": {"names": self.vocabulary.names}},
             "labels": self._labels(),
             "scaler": scaler,
             "kernel": self.old["kernel"] and self._means("kernel", "rows"),
@@ -245,7 +245,8 @@ class _Merger:
             apart = (own["centre"] - merged["centre"][slots]) / CENTRED_SIZE
             spread.add(slots, np.log(np.hypot(1 / own["gain"], apart)), say)
         merged["gain"] = np.where(best > 0, np.exp(-spread.result()), merged["gain"])
-        return {"table": table, "rows": rows}
+        calm = min(part["scaler"]["calm"] for part in self.parts)
+        return {"table": table, "rows": rows, "calm": calm}
 
     def _rescaling(self, part: State, slots: Array, scaler: State | None) -> tuple[Any, Any]:
         """A part's standardised value is about stretch·z + shift, where z is the merged one's."""
