@@ -19,6 +19,7 @@ SUITES: list[str] = [
     "production",
     # one a line
     "files",
+    "spark",
     "kafka",
     "serving",
 ]

@@ -21,6 +21,7 @@ COMMANDS = {
     "consume": "learn from Kafka topics, as a daemon",
     "publish": "send the records of files to a Kafka topic",
     "record": "save Kafka topics to a file",
+    "spark": "learn from Kafka topics or files on Spark",
 }
 
 FAILED, MISUSED, INTERRUPTED, PIPE_CLOSED = 1, 2, 130, 141

@@ -1,0 +1,82 @@
+"""The settings of `streamsvm spark`."""
+
+from pathlib import Path
+from typing import Any, Literal, Self
+
+from pydantic import Field, model_validator
+
+from streamsvm.settings import Duration, RunSettings, Settings, Waiting
+from streamsvm_adapters.files.options import FileOptions, Format
+from streamsvm_adapters.kafka.options import Address, Reading, Topic
+
+_ON_EXECUTORS = "rows and their answers stay on the executors; use `consume` or `predict`"
+_EVERY_BATCH = "every micro-batch ends in a checkpoint; see --batch-records and --batch-files"
+_LATE = "late labels need one process that sees the whole stream in order; use `consume`"
+
+
+def _file_option(name: str) -> Any:
+    field = FileOptions.model_fields[name]
+    return Field(field.default, description=field.description)
+
+
+class Unavailable(Settings):
+    """Refused on Spark."""
+
+    predictions: str | None = Field(None, description=_ON_EXECUTORS)
+    predictions_topic: str | None = Field(None, description=_ON_EXECUTORS)
+    record: str | None = Field(None, description=_ON_EXECUTORS)
+    checkpoint_seconds: str | None = Field(None, description=_EVERY_BATCH)
+    checkpoint_records: str | None = Field(None, description=_EVERY_BATCH)
+
+
+class SparkSettings(Unavailable, Reading, RunSettings):
+    """Spark."""
+
+    state: Path = Field(description="the folder of the checkpoints, on the driver")
+    brokers: tuple[Address, ...] = Field((), description="HOST:PORT of some Kafka brokers")
+    topic: tuple[Topic, ...] = Field((), description="the topics of the records")
+    input: str | None = Field(None, description="in place of Kafka, a folder of files or a pattern")
+    format: Format | None = _file_option("format")
+    encoding: str = _file_option("encoding")
+    header: bool = _file_option("header")
+    separator: str | None = _file_option("separator")
+    decimal: Literal[".", ","] | None = _file_option("decimal")
+    until_end: bool = Field(False, description="stop after the data that is there at the start")
+    start_over: bool = Field(
+        False, description="if Spark's checkpoint is lost, keep the model and read --input again"
+    )
+    batch_records: int = Field(5_000_000, ge=1, description="most messages in a micro-batch")
+    batch_files: int = Field(100, ge=1, description="most files in a micro-batch")
+    master: str | None = Field(
+        None, description="Spark's master (default: that of spark-submit, or the local cores)"
+    )
+    conf: dict[str, str] = Field({}, description="Spark settings, such as spark.driver.memory=4g")
+
+    metrics: Path | None = Field(None, description="write metrics and drift events to this file")
+    metrics_topic: Topic | None = Field(None, description="gets the metrics and drift events")
+    dead_letter_topic: Topic | None = Field(None, description="gets rejected records")
+    report_seconds: Duration = Field(10, description="time between log lines and metric messages")
+    http: str = Field("off", description="HOST:PORT of /metrics and /predict")
+
+    def file_options(self) -> dict[str, Any]:
+        given = self.part(FileOptions, given=True)
+        FileOptions.of(
+            {"files": [self.input], **given}
+        )  # so that no executor is the first to object
+        return given
+
+    @model_validator(mode="after")
+    def _can_work(self) -> Self:
+        reasons = dict.fromkeys(["id", "label_topic", *Waiting.model_fields], _LATE)
+        reasons |= {name: str(one.description) for name, one in Unavailable.model_fields.items()}
+        for name, reason in reasons.items():
+            if name in self.model_fields_set:
+                raise ValueError(f"--{name.replace('_', '-')} cannot work on Spark: {reason}")
+        if bool(self.input) == bool(self.topic):
+            raise ValueError("give either --input, or --brokers and --topic")
+        written = {self.metrics_topic, self.dead_letter_topic} - {None}
+        if (self.topic or written) and not self.brokers:
+            raise ValueError("a topic needs --brokers")
+        if not written.isdisjoint(self.topic):
+            raise ValueError("a topic cannot be both read and written")
+        return self

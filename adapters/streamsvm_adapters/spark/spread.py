@@ -1,0 +1,141 @@
+"""Have Spark's partitions learn a micro-batch, in such a way that their models can be merged."""
+
+import logging
+from collections import Counter, defaultdict
+from collections.abc import Hashable
+from typing import Any
+
+import numpy as np
+from pyspark.sql import DataFrame, functions
+
+from streamsvm import storage
+from streamsvm.errors import SettingsError, StreamsvmError, quote
+from streamsvm.kinds import Kind
+from streamsvm.run import Run
+from streamsvm_adapters.spark import files
+from streamsvm_adapters.spark.partition import Layout, Part, Task, learned
+
+_LOPSIDED = 0.25  # the share of a partition's labels that would have to change to match the rest
+
+log = logging.getLogger(__name__)
+
+
+class Spreader:
+    """Partitions decide apart what a new field's kind is, and how the labels are spelled. Where
+    they differ, the driver settles it and has the micro-batch learned again from the same model.
+    """
+
+    def __init__(self, run: Run, layout: Layout) -> None:
+        self._run, self._layout = run, layout
+        self._mixing = False
+
+    def parts(self, frame: DataFrame) -> list[Part]:
+        """What each partition that has rows made of them, in partition order."""
+        while True:
+            parts = self._attempt(frame)
+            if self._settle_kinds(parts) | self._settle_spelling(parts):
+                continue
+            if self._mixing or not _lopsided(parts):
+                self._check_labels(parts)
+                return parts
+            self._mixing = True
+            log.info("the partitions differ in their classes: shuffling rows from now on")
+
+    def _attempt(self, frame: DataFrame) -> list[Part]:
+        layout = self._layout
+        if self._mixing and layout.files is not None:
+            frame, layout = files.opened(frame, layout)
+        frame, fields = _arranged(frame, layout, self._run.settings.ignore)
+        if self._mixing and layout.files is None:
+            # Dealing in turn, unlike by chance, gives a retried task the same rows.
+            frame = frame.repartition(frame.sparkSession.sparkContext.defaultParallelism)
+            frame = frame.sortWithinPartitions(functions.rand(0))
+        rows = frame.mapInArrow(Task(self._run, layout, fields), "part binary").collect()
+        parts = [storage.unpack(row.part) for row in rows]
+        for part in parts:
+            if "fault" in part:
+                raise (SettingsError if part["in_settings"] else StreamsvmError)(part["fault"])
+        return parts
+
+    def _settle_kinds(self, parts: list[Part]) -> bool:
+        """A partition with the wrong kind rejects rows, so each votes with what it has learned."""
+        kinds = self._run.kinds
+        votes: dict[Hashable, Counter[str]] = defaultdict(Counter)
+        for part in parts:
+            encoder = part["model"]["learner"]["encoder"]
+            for name in encoder["kinds"].keys() - kinds.keys():
+                votes[name][encoder["kinds"][name]] += learned(part)
+        for part in parts:  # past some thousands of fields, a number is marked only by its slot
+            encoder = part["model"]["learner"]["encoder"]
+            if unmarked := votes.keys() - encoder["kinds"].keys():
+                for name in unmarked.intersection(
+                    map(storage.frozen, encoder["vocabulary"]["names"])
+                ):
+                    votes[name][Kind.NUMBER] += learned(part)
+        disputed = {name: count for name, count in votes.items() if len(count) > 1}
+        kinds.update({name: Kind(count.most_common(1)[0][0]) for name, count in disputed.items()})
+        return bool(disputed)
+
+    def _settle_spelling(self, parts: list[Part]) -> bool:
+        labels = self._run.learner.labels
+        votes: Counter[tuple[Any, ...]] = Counter()
+        for part in () if labels.spelled else parts:
+            theirs = part["model"]["learner"]["labels"]
+            if theirs["spelled"]:
+                votes[tuple(theirs["classes"])] += theirs["counts"][0]
+        if len(votes) > 1:
+            chosen = {"classes": list(votes.most_common(1)[0][0]), "spelled": True}
+            storage.restore(labels, storage.snapshot(labels) | chosen)
+        return len(votes) > 1
+
+    def _check_labels(self, parts: list[Part]) -> None:
+        """Stop a new model before rows whose labels it cannot learn, as `replay` does."""
+        largest = max(parts, key=lambda part: part["run"]["counts"]["records"], default=None)
+        if largest and largest["complaint"] and not self._run.learner.step.t:
+            raise SettingsError(largest["complaint"])
+
+
+def _arranged(
+    frame: DataFrame, layout: Layout, ignored: tuple[str, ...]
+) -> tuple[DataFrame, list[str]]:
+    """The record's columns and then its place's, and the names of the first."""
+    from pyspark.ml.functions import vector_to_array
+
+    names, places = frame.columns, list(layout.place.values())
+    ignored = ignored if layout.files is None else ()
+    fields = [layout.json] if layout.json else [n for n in names if n not in (*places, *ignored)]
+    for name in (*fields, *places):
+        if names.count(name) != 1:
+            raise SettingsError(f"one column must be named {quote(name)}, among {quote(names)}")
+    # Spark would read a dot in a name as a step into a struct.
+    frame = frame.toDF(*(f"c{index}" for index in range(len(names))))
+    columns = []
+    for name in (*fields, *places):
+        field = frame.schema[names.index(name)]
+        column = frame[field.name]
+        if name == layout.json:
+            column = column.cast("binary")
+        elif field.dataType.simpleString() == "vector":
+            column = vector_to_array(column)
+        elif name in places and field.dataType.simpleString() not in ("int", "bigint"):
+            column = column.cast("string")
+        columns.append(column.alias(field.name))
+    return frame.select(columns), fields
+
+
+def _lopsided(parts: list[Part]) -> bool:
+    """Whether a partition's classes differ from the whole's by far more than chance, as in a
+    topic that is keyed by label. A model that sees one class learns nothing."""
+    tallies = []
+    for part in parts:
+        labels, confusion = part["model"]["learner"]["labels"], part["run"]["metrics"]["overall"]
+        classes = labels["classes"] if part["model"]["multiclass"] else (0, 1)
+        counts = confusion["confusion"].sum(axis=1).tolist()
+        tallies.append(+Counter(dict(zip(classes, counts, strict=False))))
+    whole = sum(tallies, Counter[Any]())
+    shares = np.array(list(whole.values())) / max(whole.total(), 1)
+    for tally in filter(None, tallies):
+        own = np.array([tally[label] for label in whole]) / tally.total()
+        if abs(own - shares).sum() / 2 > _LOPSIDED + np.sqrt(len(whole) / tally.total()):
+            return True
+    return False

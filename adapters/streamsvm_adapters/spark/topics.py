@@ -1,0 +1,100 @@
+"""Kafka topics on Spark. The offsets are in the state, in the form in which `consume` has them."""
+
+import json
+import shutil
+from contextlib import closing
+
+from pyspark.sql import DataFrame, SparkSession
+
+from streamsvm.protocols import Position
+from streamsvm.state import StateFolder
+from streamsvm_adapters.kafka.clients import secret
+from streamsvm_adapters.kafka.options import Connection, Reading
+from streamsvm_adapters.kafka.reader import Reader
+from streamsvm_adapters.spark.partition import Layout
+from streamsvm_adapters.spark.query import Query
+
+_LAYOUT = Layout("value", {name: name for name in ("topic", "partition", "offset")})
+
+
+class TopicQuery(Query):
+    """Each start is a new query from the state's offsets, so Spark's checkpoint is never read."""
+
+    def __init__(
+        self, spark: SparkSession, reading: Reading, folder: StateFolder, until_end: bool, most: int
+    ) -> None:
+        super().__init__(_LAYOUT, folder, until_end, "kafka")
+        self._spark, self._reading, self._most = spark, reading, most
+
+    def _resume(self, position: Position) -> DataFrame:
+        with closing(Reader(self._reading, until_end=True)) as reader:
+            reader.open(position)  # which stops at deleted records and re-created topics
+            self._position = reader.handed_out()
+        if self._checkpoint.exists():
+            shutil.rmtree(self._checkpoint)
+        topics = {name: self._position["topics"][name] for name in self._reading.topics}
+        starts = {name: dict(enumerate(topic["offsets"])) for name, topic in topics.items()}
+        options = {f"kafka.{name}": value for name, value in _consumer(self._reading).items()}
+        return self._spark.readStream.load(
+            format="kafka",
+            subscribe=",".join(topics),
+            startingOffsets=json.dumps(starts),
+            maxOffsetsPerTrigger=self._most,
+            minPartitions=self._spark.sparkContext.defaultParallelism,
+            **options,
+        ).select("value", *_LAYOUT.place)
+
+    def _after(self, number: int, offsets: bytes) -> Position:
+        source = offsets.splitlines()[-1]
+        topics = dict(self._position["topics"])
+        for name, ends in json.loads(source[source.index(b"{") :]).items():
+            topics[name] = topics[name] | {"offsets": [ends[str(n)] for n in range(len(ends))]}
+        return self._position | {"topics": topics}
+
+    def _lag(self) -> dict[tuple[str, int], int]:
+        """By the topics' ends as Spark last reported them."""
+        progress = self._query and self._query.lastProgress
+        ends = json.loads(progress.json)["sources"][0]["latestOffset"] if progress else {}
+        return {
+            (name, number): max(0, ends[name].get(str(number), 0) - offset)
+            for name in ends
+            for number, offset in enumerate(self._position["topics"][name]["offsets"])
+        }
+
+
+def _consumer(connection: Connection) -> dict[str, str]:
+    """The settings of Kafka's Java client."""
+    addresses = (
+        one if one.rpartition(":")[2].isdigit() else f"{one}:9092" for one in connection.brokers
+    )
+    settings = {
+        "bootstrap.servers": ",".join(addresses),
+        "security.protocol": connection.security_protocol,
+        "isolation.level": "read_committed",
+        "allow.auto.create.topics": "false",
+        "max.poll.records": "10000",
+    }
+    if mechanism := connection.sasl_mechanism:
+        module = "plain.PlainLoginModule" if mechanism == "PLAIN" else "scram.ScramLoginModule"
+        password = secret(connection.sasl_password, connection.sasl_password_file)
+        user, password = (
+            json.dumps(text, ensure_ascii=False) for text in (connection.sasl_username, password)
+        )
+        settings["sasl.mechanism"] = mechanism
+        settings["sasl.jaas.config"] = (
+            f"org.apache.kafka.common.security.{module} required "
+            f"username={user} password={password};"
+        )
+    # Certificates go by their text, since the executors do not have the driver's files.
+    if connection.ssl_cafile:
+        settings["ssl.truststore.type"] = "PEM"
+        settings["ssl.truststore.certificates"] = connection.ssl_cafile.read_text()
+    if certificate := connection.ssl_certfile:
+        settings["ssl.keystore.type"] = "PEM"
+        settings["ssl.keystore.certificate.chain"] = certificate.read_text()
+        settings["ssl.keystore.key"] = (connection.ssl_keyfile or certificate).read_text()
+        if password := secret(connection.ssl_password, connection.ssl_password_file):
+            settings["ssl.key.password"] = password
+    if not connection.client.get("ssl_check_hostname", True):
+        settings["ssl.endpoint.identification.algorithm"] = ""
+    return settings

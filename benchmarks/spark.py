@@ -1,0 +1,209 @@
+"""Spark: against MLlib's streaming learner, what a row and a merge cost, and what merging loses."""
+
+import copy
+import itertools
+import os
+import subprocess
+import tempfile
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyspark
+from pyarrow import parquet
+
+from benchmarks.harness import Figure, Row, Timing, race, timed
+from streamsvm import OnlineSVM, merge, replay, storage
+from streamsvm.settings import RunSettings
+from streamsvm.state import StateFolder
+from streamsvm_adapters import read
+from streamsvm_adapters.spark import files, query, session
+from streamsvm_adapters.spark.partition import Layout, Task
+from streamsvm_adapters.spark.run import MicroBatch, SparkRun
+
+ROWS, HELD_OUT, WIDTH, BATCHES = 5_000_000, 500_000, 20, 5
+CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+NAMES = [f"x{j}" for j in range(WIDTH)]
+ITERATIONS, STEPS = (1, 2, 5, 10, 20, 50), (1.0, 10.0, 100.0)
+AS_GOOD = 0.001  # the peer may be this much less accurate
+
+
+def generated(count: int, correlated: bool) -> tuple[Any, Any]:
+    """Features of mean 0 and variance 1, as MLlib needs them, and a noisy linear label."""
+    random = np.random.default_rng(0)
+    mixing = random.normal(size=(WIDTH, WIDTH)) if correlated else np.eye(WIDTH)
+    weights = random.normal(size=WIDTH)
+    X = random.normal(size=(count, WIDTH)) @ (mixing / np.linalg.norm(mixing, axis=0))
+    return X, X @ weights + random.normal(size=count) > 1
+
+
+def table(X: Any, y: Any) -> pa.Table:
+    return pa.table(dict(zip(NAMES, X.T.copy(), strict=True)) | {"label": y})
+
+
+def write(folder: Path, X: Any, y: Any, batches: int) -> Path:
+    """A file for each core and micro-batch."""
+    folder.mkdir()
+    count = batches * CORES
+    for n, (rows, labels) in enumerate(
+        zip(*(np.array_split(a, count) for a in (X, y)), strict=True)
+    ):
+        parquet.write_table(table(rows, labels), folder / f"{n:04}.parquet")
+    return folder
+
+
+def ours(spark: Any, folder: Path) -> OnlineSVM:
+    """What `streamsvm spark --input FOLDER --until-end` does once it has a session."""
+    with tempfile.TemporaryDirectory() as state, StateFolder(state) as held:
+        run = SparkRun.resume(held, RunSettings.of({}))
+        stream = files.stream(spark, str(folder), CORES, {})
+        query.FrameQuery(*stream, held, True, False).feed(run, [], lambda: False)
+    return run.model
+
+
+def theirs(spark: Any, folder: Path, iterations: int, step: float) -> Timing[Any]:
+    def learn() -> Any:
+        paths = sorted(map(str, folder.iterdir()))
+        schema = spark.read.parquet(paths[0]).schema
+        groups = (paths[at : at + CORES] for at in range(0, len(paths), CORES))
+        batches = [spark.read.schema(schema).parquet(*group)._jdf for group in groups]
+        return peer.learn(spark.sparkContext._jsc, batches, iterations, step)
+
+    peer = spark._jvm.MllibPeer
+    timing = timed(learn)
+    peer.stop()
+    return Timing(timing.seconds, np.array(list(timing.result)))
+
+
+def race_mllib(spark: Any, work: Path, count: int, correlated: bool) -> Iterator[Row]:
+    """MLlib runs with its default of 50 iterations a micro-batch, and with the fewest that are as
+    accurate as we are. Its step size is the best on the held-out rows."""
+    X, y = generated(count + HELD_OUT, correlated)
+    kind = "correlated" if correlated else "independent"
+    folder = write(work / kind, X[:count], y[:count], BATCHES)
+    # The peer's steps follow mean gradients, so a tenth of the rows is enough to tune it.
+    sample = write(work / f"{kind}-sample", X[: count // 10], y[: count // 10], BATCHES)
+    X, y = X[count:], y[count:]
+
+    def score(weights: Any) -> float:
+        return float(np.mean((X @ weights[:-1] + weights[-1] > 0) == y))
+
+    accuracy = float(
+        np.mean(ours(spark, folder).predict_many(table(X, y).drop(["label"])).to_numpy() == y)
+    )
+    for fewest in ITERATIONS:
+        best, step = max((score(theirs(spark, sample, fewest, s).result), s) for s in STEPS)
+        if best >= accuracy - AS_GOOD:
+            break
+    settings = dict.fromkeys([fewest, ITERATIONS[-1]])
+    mine, *peers = race(
+        lambda: ours(spark, folder),
+        *(lambda n=n: theirs(spark, folder, n, step) for n in settings),
+        rounds=2,
+    )
+    for iterations, peer in zip(settings, peers, strict=True):
+        yield Row(
+            f"Spark, {count:,} Parquet rows, {kind} features",
+            f"MLlib in the JVM, {iterations} iterations",
+            count / mine.seconds,
+            count / peer.seconds,
+            "rows/s",
+            2,
+            accuracy,
+            score(peer.result),
+        )
+
+
+def costs(spark: Any, work: Path, count: int) -> Iterator[Figure]:
+    """A micro-batch of n rows on k cores takes about fixed + n·row/k + k·part."""
+    X, y = generated(count, True)
+    folders = (
+        write(work / "full", X, y, BATCHES),
+        write(work / "few", X[:1000], y[:1000], BATCHES),
+        write(work / "many", X[:5000], y[:5000], 5 * BATCHES),
+    )
+    full, few, many, alone = race(
+        *(lambda folder=folder: ours(spark, folder) for folder in folders),
+        lambda: replay(read(folders[0])),
+        rounds=2,
+    )
+    fixed = (many.seconds - few.seconds) / (4 * BATCHES)
+    row, single = (full.seconds - few.seconds) * CORES / count, alone.seconds / count
+    part = merge_seconds(table(X[:10_000], y[:10_000]))
+    yield Figure("Spark: a row, on one core", row * 1e6, "µs")
+    yield Figure("Spark: a micro-batch, with its checkpoints", fixed * 1e3, "ms")
+    yield Figure("Spark: merging a partition of 20 features", part * 1e3, "ms")
+    words = {"word": [f"w{n}" for n in range(100_000)], "label": np.arange(100_000) % 2}
+    yield Figure(
+        "Spark: merging a partition of 100,000 features", merge_seconds(pa.table(words)) * 1e3, "ms"
+    )
+    yield Figure("One process: a row", single * 1e6, "µs")
+
+    def rate(cores: int) -> float:
+        """With a million rows for each core in a micro-batch."""
+        return cores * 1e6 / (fixed + 1e6 * row + cores * part)
+
+    yield Figure("Spark passes one process at", 1 / single, "rows/s")
+    yield Figure(
+        "  with (projection)", next(k for k in itertools.count(1) if rate(k) > 1 / single), "cores"
+    )
+    for executors in (10, 100):
+        yield Figure(
+            f"Spark on {executors} one-core executors (projection)", rate(executors), "rows/s"
+        )
+
+
+def merge_seconds(rows: pa.Table, parts: int = 16) -> float:
+    """The driver's work for each partition: unpack it, and merge its model and its metrics."""
+    run = SparkRun.of(RunSettings.of({}))
+    run.stride = 2**14  # as after some millions of samples
+    [packed] = Task(run, Layout(), rows.column_names)(rows.to_batches())
+    raw = packed["part"][0].as_py()
+    [best] = race(
+        lambda: SparkRun.of(run.settings).process(
+            MicroBatch.of([storage.unpack(raw) for _ in range(parts)])
+        )
+    )
+    return best.seconds / parts
+
+
+def merge_loss(count: int) -> Iterator[Figure]:
+    """The hard case: raw features, a blank base, and one merge at the very end."""
+    X, y = generated(count + HELD_OUT, True)
+    X *= np.logspace(-3, 3, WIDTH)
+    X += 100
+    base = OnlineSVM()
+
+    def accuracy(parts: int) -> float:
+        models = [copy.deepcopy(base) for _ in range(parts)]
+        shares = (np.array_split(array[:count], parts) for array in (X, y))
+        for model, rows, labels in zip(models, *shares, strict=True):
+            model.learn_many(rows, labels)
+        return float(np.mean(merge(base, models).predict_many(X[count:]) == y[count:]))
+
+    single = accuracy(1)
+    for parts in (2, 8, 32):
+        lost = 100 * (single - accuracy(parts))
+        yield Figure(
+            f"Accuracy lost by merging {parts} parts of {count:,} rows", lost, "points", 0.5
+        )
+
+
+def rows(scale: float) -> Iterator[Row | Figure]:
+    count = int(ROWS * scale)
+    yield from merge_loss(count)
+    with tempfile.TemporaryDirectory() as work:
+        jars, source = (
+            Path(pyspark.__file__).with_name("jars"),
+            Path(__file__).with_name("MllibPeer.java"),
+        )
+        subprocess.run(
+            ["javac", "-nowarn", "-proc:none", "-cp", jars / "*", "-d", work, source], check=True
+        )
+        conf = {"spark.driver.extraClassPath": work, "spark.driver.memory": "4g"}
+        with session.start(f"local[{CORES}]", conf) as spark:
+            for correlated in (True, False):
+                yield from race_mllib(spark, Path(work), count, correlated)
+            yield from costs(spark, Path(work), count)
