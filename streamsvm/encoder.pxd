@@ -34,8 +34,7 @@ cdef class Encoder:
     cdef dict prefixes
     cdef long long[::1] seen_in
     cdef long long texts
-    cdef object bound_names
-    cdef int[::1] bound_slots
+    cdef object bound_names, bound_slots
 
     cdef void begin(self, bint from_record) noexcept
     cdef void _forget_fresh(self) noexcept
@@ -46,7 +45,6 @@ cdef class Encoder:
 
     cdef inline int _slot_at(self, Py_ssize_t position, object name) except -2
     cdef int number_slot(self, object name) except -2
-    cdef int bind(self, object names, Py_ssize_t count) except -1
 
     @cython.locals(text=str)
     cdef int add(self, object name, object value) except -1

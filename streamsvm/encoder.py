@@ -6,6 +6,7 @@ from unicodedata import normalize
 
 import cython
 import numpy as np
+from numpy.typing import NDArray
 
 from streamsvm import kinds
 from streamsvm.kinds import MISSING, NUMBER, Kind
@@ -137,13 +138,14 @@ class Encoder:
         """The own slot of a field that is known to hold numbers, or -1."""
         return self.vocabulary.own_slot(fingerprint(name))
 
-    def bind(self, names: object, count: int) -> None:
-        """Make `bound_slots` the cache for `count` columns with these names: slot + 1, or 0."""
+    def binding(self, names: object, count: int) -> NDArray[Any]:
+        """Where sparse batches keep the slots of `count` columns, while their names stay these."""
         if names is not self.bound_names:
             self.bound_names = names
             self.bound_slots = np.zeros(1, np.intc)
         if count > len(self.bound_slots):
             self.bound_slots = grown(self.bound_slots, count)
+        return self.bound_slots
 
     def add(self, name: Hashable, value: Any) -> None:
         """Add any field. The other ways into the row are short cuts to what this does."""

@@ -1,3 +1,4 @@
+# cython: binding=False, always_allow_keywords=False
 """The path of one sample: encode, standardise, expand, score, step."""
 
 import time
@@ -26,7 +27,7 @@ if not cython.compiled:
     from streamsvm.weights import Weights
 
 HEAVIEST = 1e30
-UNDER_WAY = 4000
+UNDER_WAY = 2000
 KERNELS = {"poly": Poly, "rbf": Rbf}
 
 
@@ -65,7 +66,8 @@ class Learner:
         self.calibration = Calibration(many)
         self.hashed_values = 0
         self.standardised = self.expanded = self.encoder.row if self.scaler is None else Row()
-        self.latest, self.mean, self.answer = Scores(many), Scores(many), Scores(many)
+        self.latest, self.mean = Scores(many), Scores(many)
+        self.answer = Scores(many) if self.averaged else self.latest
         self.probability = -1.0
         self.owner = self.depth = 0
         self.fit()
@@ -111,7 +113,8 @@ class Learner:
             w.evaluate(self.expanded)
             self.latest.values[k] = w.score
             self.mean.values[k] = w.mean_score
-        self.answer.mix(self.latest, self.mean, self.blend.share())
+        if self.averaged:
+            self.answer.mix(self.latest, self.mean, self.blend.share())
         self.probability = -1.0
 
     def calibrate(self) -> float:

@@ -25,7 +25,8 @@ def learn(learner: Learner, rows: Rows, labels: Values, weights: Column | None) 
     i = 0
     try:
         for i in range(rows.length):
-            y, code = labels.get(i), labels.codes[i]
+            code = labels.codes[i]
+            y = labels.values[code]
             truth = learner.labels.index(y) if truths[code] < 0 else truths[code]
             s = 1.0 if weights is None else check_weight(weights.get(i))
             _score(learner, rows, i)

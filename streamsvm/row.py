@@ -70,10 +70,12 @@ class Row:
 
     def follow(self, other: "Row") -> None:
         """Take the other row's slots. The values are for the caller to fill."""
-        self.size = 0
-        self.size, self.dense = self.reserve(other.size) + other.size, other.dense
-        for k in range(self.size):
-            self.slots[k] = other.slots[k]
+        if not (self.dense and other.dense and self.size >= other.size):
+            self.size = 0
+            self.reserve(other.size)
+            for k in range(other.size):
+                self.slots[k] = other.slots[k]
+        self.size, self.dense = other.size, other.dense
 
     def dot(self, vector: Any) -> float:
         values = cython.address(self.values[0])

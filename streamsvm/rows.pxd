@@ -5,7 +5,10 @@ from streamsvm.encoder cimport Encoder
 from streamsvm.row cimport Row, inner
 
 cdef double LARGEST
-cdef Py_ssize_t TILE
+cdef Py_ssize_t TILE, AHEAD
+
+cdef extern from *:
+    void prefetch "__builtin_prefetch"(const void* address) noexcept
 
 
 cdef class Column:
@@ -39,33 +42,40 @@ cdef class Records(Rows):
     cpdef object record(self, Py_ssize_t i)
 
 
-cdef class Matrix(Rows):
-    cdef object names
+cdef class _Numeric(Rows):
+    cdef readonly object names
+    cdef int[::1] bound
+
+    cdef object _name(self, Py_ssize_t column)
+
+    @cython.locals(unbound=int)
+    cdef int _add(
+        self, Encoder encoder, const double* values, Py_ssize_t size, const int* columns
+    ) except -1
+
+    @cython.locals(column=Py_ssize_t, value=double)
+    cdef int _add_each(
+        self, Encoder encoder, const double* values, Py_ssize_t size, const int* columns
+    ) except -1
+
+
+cdef class Matrix(_Numeric):
     cdef const double[:, ::1] block
-    cdef int[::1] slots
-    cdef Py_ssize_t unbound
 
     cpdef object record(self, Py_ssize_t i)
     cdef int prepare(self, Encoder encoder) except -1
-
     cdef int encode(self, Py_ssize_t i, Encoder encoder) except -1
-    cdef Py_ssize_t _encode_cells(self, Py_ssize_t i, Encoder encoder, Py_ssize_t end) except -1
-    cdef bint _copy(self, Py_ssize_t i, Row row, Py_ssize_t start) noexcept
 
 
-cdef class Sparse(Rows):
-    cdef readonly object names
+cdef class Sparse(_Numeric):
     cdef const long long[::1] indptr
     cdef const int[::1] indices
     cdef const double[::1] values
     cdef Py_ssize_t width
 
     cpdef object record(self, Py_ssize_t i)
-
-    @cython.locals(k=Py_ssize_t, end=Py_ssize_t)
+    cdef int prepare(self, Encoder encoder) except -1
     cdef int encode(self, Py_ssize_t i, Encoder encoder) except -1
-
-    cdef object _name(self, Py_ssize_t column)
 
 
 cdef class _NumberColumns(Matrix):

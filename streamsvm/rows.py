@@ -17,8 +17,12 @@ if not cython.compiled:
     from streamsvm.encoder import Encoder
     from streamsvm.row import Row, inner
 
+    def prefetch(address: Any) -> None: ...
+
+
 LARGEST = kinds.LARGEST
 TILE = 32
+AHEAD = 256
 
 
 class Column:
@@ -93,7 +97,45 @@ class Records(Rows):
         return self.records[i]
 
 
-class Matrix(Rows):
+class _Numeric(Rows):
+    """Numbers in numbered columns. `bound` has each column's slot + 1, or 0 until it is known."""
+
+    names: Any
+    bound: NDArray[Any]
+
+    def _name(self, column: int) -> Hashable:
+        return column if self.names is None else self.names[column]
+
+    def _add(self, encoder: Encoder, values: Any, size: int, columns: Any) -> None:
+        """Add C arrays of values and of their columns; without `columns`, they are 0, 1, 2, …"""
+        row = encoder.row
+        start = row.reserve(size)
+        slots, unbound = cython.address(row.slots[start]), 0
+        for k in range(size):
+            slots[k] = self.bound[columns[k] if columns else k] - 1
+            unbound |= slots[k]
+            row.values[start + k] = values[k]
+        for k in range(0, min(size, AHEAD), 8):  # a later row loads while this one is learned
+            prefetch(cython.address(values[k + max(size, AHEAD)]))
+            if columns:
+                prefetch(cython.address(columns[k + max(size, AHEAD)]))
+        if unbound >= 0 and inner(values, values, size) < LARGEST:  # no NaN, and nothing huge
+            row.size = start + size
+        else:
+            self._add_each(encoder, values, size, columns)
+
+    def _add_each(self, encoder: Encoder, values: Any, size: int, columns: Any) -> None:
+        for k in range(size):
+            column, value = columns[k] if columns else k, values[k]
+            if value == value and self.bound[column] == 0:
+                self.bound[column] = encoder.number_slot(self._name(column)) + 1
+            if self.bound[column] and fabs(value) <= LARGEST:
+                encoder.row.push(self.bound[column] - 1, value)
+            elif value == value:
+                encoder.add(self._name(column), value)
+
+
+class Matrix(_Numeric):
     """Dense numbers, in which NaN is absent."""
 
     def __init__(self, names: Sequence[Hashable], block: NDArray[Any]) -> None:
@@ -105,45 +147,13 @@ class Matrix(Rows):
         return _present(self.names, np.asarray(self.block[i]).tolist())
 
     def prepare(self, encoder: Encoder) -> None:
-        self.slots = np.full(len(self.names), -1, np.intc)
-        self.unbound = len(self.names)
+        self.bound = np.zeros(len(self.names), np.intc)
 
     def encode(self, i: int, encoder: Encoder) -> None:
-        row = encoder.row
-        end = row.reserve(self.block.shape[1])
-        if not self.unbound and self._copy(i, row, end):
-            end += self.block.shape[1]
-        else:
-            end = self._encode_cells(i, encoder, end)
-        row.size = end
-
-    def _encode_cells(self, i: int, encoder: Encoder, end: int) -> int:
-        row = encoder.row
-        for j in range(self.block.shape[1]):
-            value = self.block[i, j]
-            if self.slots[j] >= 0 and fabs(value) <= LARGEST:
-                row.slots[end] = self.slots[j]
-                row.values[end] = value
-                end += 1
-            elif value == value:
-                row.size = end
-                encoder.add(self.names[j], value)
-                if self.slots[j] < 0:
-                    self.slots[j] = encoder.number_slot(self.names[j])
-                    self.unbound -= self.slots[j] >= 0
-                end = row.reserve(self.block.shape[1])
-        return end
-
-    def _copy(self, i: int, row: Row, start: int) -> bool:
-        """Copy a whole row at once. Returns whether it is free of NaN and of huge values."""
-        width, values = self.block.shape[1], cython.address(self.block[i, 0])
-        for j in range(width):
-            row.slots[start + j] = self.slots[j]
-            row.values[start + j] = values[j]
-        return inner(values, values, width) < LARGEST
+        self._add(encoder, cython.address(self.block[i, 0]), self.block.shape[1], cython.NULL)
 
 
-class Sparse(Rows):
+class Sparse(_Numeric):
     """Compressed sparse rows. Without `names`, a column's name is its index.
 
     Look-ups are cached from batch to batch for as long as `names` is the same, growing, list.
@@ -161,34 +171,20 @@ class Sparse(Rows):
         self.indices = np.ascontiguousarray(indices, np.intc)
         self.values = np.ascontiguousarray(values, np.float64)
         self.length = len(indptr) - 1
-        self.width = np.max(indices, initial=0) + 1 if names is None else len(names)
-
-    def _name(self, column: int) -> Hashable:
-        return column if self.names is None else self.names[column]
+        self.width = int(np.max(indices, initial=0)) + 1 if names is None else len(names)
 
     def record(self, i: int) -> Any:
         entries = slice(self.indptr[i], self.indptr[i + 1])
         names = [self._name(column) for column in np.asarray(self.indices)[entries]]
         return _present(names, np.asarray(self.values)[entries].tolist())
 
+    def prepare(self, encoder: Encoder) -> None:
+        self.bound = encoder.binding(self.names, self.width)
+
     def encode(self, i: int, encoder: Encoder) -> None:
-        if encoder.bound_names is not self.names or len(encoder.bound_slots) < self.width:
-            encoder.bind(self.names, self.width)
-        row = encoder.row
-        end = row.reserve(self.indptr[i + 1] - self.indptr[i])
-        for k in range(self.indptr[i], self.indptr[i + 1]):
-            column, value = self.indices[k], self.values[k]
-            slot = encoder.bound_slots[column] - 1
-            if slot >= 0 and fabs(value) <= LARGEST:
-                row.slots[end] = slot
-                row.values[end] = value
-                end += 1
-            else:
-                row.size = end
-                encoder.add(self._name(column), value)
-                encoder.bound_slots[column] = encoder.number_slot(self._name(column)) + 1
-                end = row.reserve(self.indptr[i + 1] - k)
-        row.size = end
+        start, stop = self.indptr[i], self.indptr[i + 1]
+        values, columns = cython.address(self.values[start]), cython.address(self.indices[start])
+        self._add(encoder, values, stop - start, columns)
 
 
 class _NumberColumns(Matrix):

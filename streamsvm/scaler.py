@@ -89,8 +89,8 @@ class Scaler:
         introduced = False
         for k in range(x.size):
             value, scaled = x.values[k], z.values[k]
-            if value == 0:
-                continue
+            if value == 0 or (scaled == 1 and self.centres[x.slots[k]] == 0):
+                continue  # absent, or an indicator, whose scale is exact already
             f = self._at(x.slots[k])
             if f.count == 0:
                 f.count, f.gain = 1, _inverse(fabs(value))
