@@ -1,7 +1,7 @@
 """Spark: against MLlib's streaming learner, what a row and a merge cost, and what merging loses."""
 
 import copy
-import itertools
+import math
 import os
 import subprocess
 import tempfile
@@ -14,19 +14,23 @@ import pyarrow as pa
 import pyspark
 from pyarrow import parquet
 
-from benchmarks.harness import Figure, Row, Timing, race, timed
+from benchmarks.harness import STREAMSVM, Figure, Process, Row, Timing, process, race, timed
+from scripts.broker import Broker
 from streamsvm import OnlineSVM, merge, replay, storage
 from streamsvm.settings import RunSettings
 from streamsvm.state import StateFolder
 from streamsvm_adapters import read
+from streamsvm_adapters.kafka.options import Reading
 from streamsvm_adapters.spark import files, query, session
 from streamsvm_adapters.spark.partition import Layout, Task
 from streamsvm_adapters.spark.run import MicroBatch, SparkRun
+from streamsvm_adapters.spark.topics import TopicQuery
 
 ROWS, HELD_OUT, WIDTH, BATCHES = 5_000_000, 500_000, 20, 5
 CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 NAMES = [f"x{j}" for j in range(WIDTH)]
-ITERATIONS, STEPS = (1, 2, 5, 10, 20, 50), (1.0, 10.0, 100.0)
+ITERATIONS, STEPS = (1, 2, 5, 10, 20, 50), (3.0, 30.0, 100.0)
+PER_CORE = 1_000_000  # rows in a micro-batch, in the projections
 AS_GOOD = 0.001  # the peer may be this much less accurate
 
 
@@ -132,27 +136,51 @@ def costs(spark: Any, work: Path, count: int) -> Iterator[Figure]:
     fixed = (many.seconds - few.seconds) / (4 * BATCHES)
     row, single = (full.seconds - few.seconds) * CORES / count, alone.seconds / count
     part = merge_seconds(table(X[:10_000], y[:10_000]))
-    yield Figure("Spark: a row, on one core", row * 1e6, "µs")
+    words = pa.table({"word": [f"w{n}" for n in range(100_000)], "label": np.arange(100_000) % 2})
     yield Figure("Spark: a micro-batch, with its checkpoints", fixed * 1e3, "ms")
     yield Figure("Spark: merging a partition of 20 features", part * 1e3, "ms")
-    words = {"word": [f"w{n}" for n in range(100_000)], "label": np.arange(100_000) % 2}
-    yield Figure(
-        "Spark: merging a partition of 100,000 features", merge_seconds(pa.table(words)) * 1e3, "ms"
-    )
-    yield Figure("One process: a row", single * 1e6, "µs")
+    yield Figure("Spark: merging a partition of 100,000 features", merge_seconds(words) * 1e3, "ms")
+    by_input = {"Parquet": (row, single), "Kafka": topic_costs(spark, work, count // 10)}
+    for name, (row, single) in by_input.items():
+        yield Figure(f"{name}: a row on one core of Spark", row * 1e6, "µs")
+        yield Figure(f"{name}: a row in one process", single * 1e6, "µs")
+        rates = {k: k * PER_CORE / (fixed + PER_CORE * row + k * part) for k in range(1, 101)}
+        cores = next((k for k, rate in rates.items() if rate > 1 / single), math.inf)
+        yield Figure(f"{name}: Spark starts to pay above", 1 / single, "rows/s")
+        yield Figure(f"{name}: which takes (projection)", cores, "cores")
+        for k in (10, 100):
+            yield Figure(f"{name}: {k} one-core executors (projection)", rates[k], "rows/s")
 
-    def rate(cores: int) -> float:
-        """With a million rows for each core in a micro-batch."""
-        return cores * 1e6 / (fixed + 1e6 * row + cores * part)
 
-    yield Figure("Spark passes one process at", 1 / single, "rows/s")
-    yield Figure(
-        "  with (projection)", next(k for k in itertools.count(1) if rate(k) > 1 / single), "cores"
-    )
-    for executors in (10, 100):
-        yield Figure(
-            f"Spark on {executors} one-core executors (projection)", rate(executors), "rows/s"
-        )
+def topic_costs(spark: Any, work: Path, count: int) -> tuple[float, float]:
+    """The seconds of a JSON message on one core of Spark and in `consume`, less their start."""
+    X, y = generated(count, True)
+    with Broker(work / "broker", properties={"num.partitions": CORES}) as broker:
+        sides = []
+        for topic, size in (("full", count), ("few", 1000)):
+            flags = ["--brokers", broker.address, "--topic", topic]
+            process(
+                *STREAMSVM,
+                "publish",
+                write(work / f"{topic}-topic", X[:size].round(4), y[:size], 1),
+                *flags,
+            )
+            reading = Reading.of({"brokers": [broker.address], "topic": [topic]})
+
+            def on_spark(reading: Reading = reading) -> None:
+                with tempfile.TemporaryDirectory() as state, StateFolder(state) as held:
+                    run = SparkRun.resume(held, RunSettings.of({}))
+                    TopicQuery(spark, reading, held, True, count).feed(run, [], lambda: False)
+
+            def alone(flags: list[str] = flags) -> Process:
+                with tempfile.TemporaryDirectory() as state:
+                    return process(
+                        *STREAMSVM, "consume", *flags, "--state", state, "--until-end", "--http=off"
+                    )
+
+            sides += [on_spark, alone]
+        spark_full, full, spark_few, few = (one.seconds for one in race(*sides))
+    return (spark_full - spark_few) * CORES / count, (full - few) / count
 
 
 def merge_seconds(rows: pa.Table, parts: int = 16) -> float:
@@ -203,7 +231,7 @@ def rows(scale: float) -> Iterator[Row | Figure]:
             ["javac", "-nowarn", "-proc:none", "-cp", jars / "*", "-d", work, source], check=True
         )
         conf = {"spark.driver.extraClassPath": work, "spark.driver.memory": "4g"}
-        with session.start(f"local[{CORES}]", conf) as spark:
+        with session.start(f"local[{CORES}]", conf, kafka=True) as spark:
             for correlated in (True, False):
                 yield from race_mllib(spark, Path(work), count, correlated)
             yield from costs(spark, Path(work), count)

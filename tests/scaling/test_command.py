@@ -166,10 +166,17 @@ def test_a_topic_is_learned_once_through_kills_and_between_two_daemons(broker, t
     assert times_learned(StateFolder(state).load()) == dict.fromkeys(range(COUNT + 1), 1)
 
 
-def test_a_secured_topic_is_followed_until_sigterm(secured, tmp_path, monkeypatch):  # noqa: F811
+@pytest.mark.parametrize("way", ["scram", "mutual"])
+def test_a_secured_topic_is_followed_to_sigterm(secured, tmp_path, monkeypatch, way):  # noqa: F811
     require_spark()
-    monkeypatch.setenv("STREAMSVM_SASL_PASSWORD", PASSWORD)
-    flags = [*secured.scram, *secured.trust, "--master", "local[1]", "--http", "127.0.0.1:0"]
+    flags = [*getattr(secured, way), *secured.trust, "--master", "local[1]", "--http=127.0.0.1:0"]
+    if way == "scram":
+        monkeypatch.setenv("STREAMSVM_SASL_PASSWORD", PASSWORD)
+    else:
+        locked = secured.mutual[-1]
+        flags += ["--ssl-keyfile", key := locked.with_suffix(".open")]
+        unlock = ["openssl", "pkey", "-passin", f"pass:{PASSWORD}", "-in", locked, "-out", key]
+        subprocess.run(unlock, check=True)
     events = {"enabled": "true", "dir": tmp_path, "compress": "false"}
     flags += [f"--conf=spark.eventLog.{name}={value}" for name, value in events.items()]
     with Job(tmp_path / "state", *flags, "--conf=spark.log.level=WARN") as job:
@@ -180,7 +187,8 @@ def test_a_secured_topic_is_followed_until_sigterm(secured, tmp_path, monkeypatc
         job.process.terminate()
         assert job.summary()["samples"] == 100
     assert any(b"KafkaV2" in path.read_bytes() for path in tmp_path.glob("eventlog*/events*"))
-    assert not [p for p in tmp_path.rglob("*") if p.is_file() and b"s3cret" in p.read_bytes()]
+    written = b"".join(path.read_bytes() for path in tmp_path.rglob("*") if path.is_file())
+    assert not re.search(b"s3cret|PRIVATE KEY", written)
 
 
 def test_the_launcher_in_the_docs_runs_under_spark_submit(tmp_path):
@@ -221,6 +229,8 @@ def test_the_launcher_in_the_docs_runs_under_spark_submit(tmp_path):
         (["--input=in", "--predictions-topic=t"], "answers stay on the executors"),
         (["--input=in", "--checkpoint-seconds=5"], "every micro-batch ends in a checkpoint"),
         ([], "give either --input, or --brokers and --topic"),
+        ([f"--input={__file__}"], "--input is a folder or a pattern"),
+        (["--input=/"], "--state cannot be inside --input"),
         (["--topic=t"], "a topic needs --brokers"),
     ],
 )

@@ -74,6 +74,10 @@ class SparkSettings(Unavailable, Reading, RunSettings):
                 raise ValueError(f"--{name.replace('_', '-')} cannot work on Spark: {reason}")
         if bool(self.input) == bool(self.topic):
             raise ValueError("give either --input, or --brokers and --topic")
+        if self.input and Path(self.input).is_file():
+            raise ValueError("--input is a folder or a pattern; `replay` learns a single file")
+        if self.input and self.state.resolve().is_relative_to(Path(self.input).resolve()):
+            raise ValueError("--state cannot be inside --input, where it would be read as data")
         written = {self.metrics_topic, self.dead_letter_topic} - {None}
         if (self.topic or written) and not self.brokers:
             raise ValueError("a topic needs --brokers")

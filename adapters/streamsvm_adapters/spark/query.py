@@ -41,10 +41,12 @@ def explained() -> Iterator[None]:
     try:
         yield
     except (PySparkException, Py4JError) as error:
-        text = f"{error}\n{getattr(error, 'getStackTrace', str)() or ''}"
+        cause = getattr(error, "_cause", None)  # a failed query's own trace leaves it out
+        traces = (getattr(one, "getStackTrace", str)() for one in (error, cause))
+        text = "\n".join([str(error), *filter(None, traces)])
         first = text.strip().partition("\n")[0]
         causes = re.findall(r"^(?:Caused by|): (.+)|^(\w+Error: .+)", text, re.MULTILINE)
-        lines = [first, *("".join(cause) for cause in causes[-1:] if "".join(cause) not in first)]
+        lines = [first, *("".join(last) for last in causes[-1:] if "".join(last) not in first)]
         raise StreamsvmError(f"Spark: {' '.join(plain(line, 500) for line in lines)}") from error
 
 
@@ -115,7 +117,7 @@ class Query(Source):
         except queue.Empty:
             self.ended = not self._query.isActive
             if self.ended and (error := self._query.exception()):
-                raise error from None
+                raise error
             return None if self.ended else Batch(Records([]))
         self._holding, self._saved = True, False
         if not self._is_new(number):

@@ -6,6 +6,7 @@ from contextlib import closing
 
 from pyspark.sql import DataFrame, SparkSession
 
+from streamsvm.errors import SettingsError
 from streamsvm.protocols import Position
 from streamsvm.state import StateFolder
 from streamsvm_adapters.kafka.clients import secret
@@ -93,8 +94,11 @@ def _consumer(connection: Connection) -> dict[str, str]:
         settings["ssl.keystore.type"] = "PEM"
         settings["ssl.keystore.certificate.chain"] = certificate.read_text()
         settings["ssl.keystore.key"] = (connection.ssl_keyfile or certificate).read_text()
-        if password := secret(connection.ssl_password, connection.ssl_password_file):
-            settings["ssl.key.password"] = password
+        if "BEGIN PRIVATE KEY" not in settings["ssl.keystore.key"]:
+            raise SettingsError(
+                "--ssl-keyfile: Spark's Kafka client needs a PKCS#8 key without a password; "
+                "make one with `openssl pkey -in KEY -out NEW`"
+            )
     if not connection.client.get("ssl_check_hostname", True):
         settings["ssl.endpoint.identification.algorithm"] = ""
     return settings
