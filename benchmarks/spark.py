@@ -110,7 +110,7 @@ def race_mllib(spark: Any, work: Path, count: int, correlated: bool) -> Iterator
     for iterations, peer in zip(settings, peers, strict=True):
         yield Row(
             f"Spark, {count:,} Parquet rows, {kind} features",
-            f"MLlib in the JVM, {iterations} iterations",
+            f"MLlib in the JVM, numIterations={iterations}",
             count / mine.seconds,
             count / peer.seconds,
             "rows/s",

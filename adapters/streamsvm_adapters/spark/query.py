@@ -30,7 +30,7 @@ from streamsvm_adapters.spark.run import MicroBatch, SparkRun
 from streamsvm_adapters.spark.spread import Spreader
 from streamsvm_adapters.wording import plain
 
-_POLL_SECONDS = 0.1
+_POLL_SECONDS = 0.05
 
 log = logging.getLogger(__name__)
 

@@ -15,6 +15,10 @@ from streamsvm.errors import SettingsError
 KAFKA_CONNECTOR = f"org.apache.spark:spark-sql-kafka-0-10_2.13:{pyspark.__version__}"
 
 _SECRET = "(?i)secret|password|token|access[.]?key|jaas|keystore"
+# The checkpoint is on a local disk, where Spark's default manager starts a process for every look.
+_CHECKPOINTS = (
+    "org.apache.spark.sql.execution.streaming.checkpointing.FileSystemBasedCheckpointFileManager"
+)
 _LOOPBACK = "127.0.0.1"
 
 
@@ -29,6 +33,7 @@ def start(master: str | None, given: Mapping[str, str], kafka: bool = False) -> 
             raise SettingsError("Spark needs Java 17 or later: install it, or set JAVA_HOME")
         master = master or given.get("spark.master", "local[*]")
         settings |= {"spark.app.name": "streamsvm", "spark.log.level": "OFF"}
+        settings["spark.sql.streaming.checkpointFileManagerClass"] = _CHECKPOINTS
         if kafka:
             settings["spark.jars.packages"] = KAFKA_CONNECTOR
         if master.startswith("local"):
