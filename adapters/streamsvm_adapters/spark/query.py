@@ -117,7 +117,7 @@ class Query(Source):
         except queue.Empty:
             self.ended = not self._query.isActive
             if self.ended and (error := self._query.exception()):
-                raise error
+                raise error from None
             return None if self.ended else Batch(Records([]))
         self._holding, self._saved = True, False
         if not self._is_new(number):
