@@ -4,20 +4,18 @@ from libc.stdint cimport uint64_t
 
 from streamsvm.kinds cimport check_name, flatten, interpret, kind_of
 from streamsvm.row cimport Row
-from streamsvm.vocabulary cimport Vocabulary, extend, fingerprint
+from streamsvm.tokens cimport Tokens
+from streamsvm.vocabulary cimport Vocabulary, fingerprint
 
 cdef double LARGEST
-cdef Py_ssize_t LONGEST_TOKEN, MOST_SHOWN
+cdef Py_ssize_t MOST_SHOWN
 
 cdef double _plain_number(object value) noexcept
 
-@cython.locals(letter=Py_UCS4, bits=long)
-cdef bint _is_ascii(str text) noexcept
-
-@cython.locals(letter=Py_UCS4)
-cdef bint _has_space(str text) noexcept
-
-cdef bint _is_in_word(Py_UCS4 letter) noexcept
+cdef extern from "Python.h":
+    bint is_ascii "PyUnicode_IS_ASCII"(str text)
+    int width_of "PyUnicode_KIND"(str text)
+    const void* letters_of "PyUnicode_DATA"(str text)
 
 
 @cython.final
@@ -25,6 +23,7 @@ cdef class Encoder:
     cdef readonly Vocabulary vocabulary
     cdef public dict kinds
     cdef readonly Row row
+    cdef Tokens tokens
     cdef readonly dict fresh
     cdef dict fresh_kinds
     cdef Py_ssize_t unsettled
@@ -46,17 +45,19 @@ cdef class Encoder:
     cdef inline int _slot_at(self, Py_ssize_t position, object name) except -2
     cdef int number_slot(self, object name) except -2
 
-    @cython.locals(text=str)
     cdef int add(self, object name, object value) except -1
 
     cdef object _kind(self, object name, object value)
     cdef bint _keeps_kind(self, object name, object kind) except -1
     cdef int _add_fresh(self, object name, double amount) except -1
 
-    @cython.locals(lower=str, start=Py_ssize_t, end=Py_ssize_t)
-    cdef void _add_text(self, object field, uint64_t prefix, str text)
+    cdef int _add_text(self, object field, uint64_t prefix, str text) except -1
+    cdef int add_tokens(
+        self, object field, Tokens tokens, Py_ssize_t first, Py_ssize_t last, const void* text,
+        int width,
+    ) except -1
 
-    cdef void _add_token(
-        self, object field, uint64_t prefix, str text, Py_ssize_t start, Py_ssize_t stop
-    )
+    @cython.locals(is_new=bint)
+    cdef inline bint _is_new_in_text(self, int slot) except -1
+
     cdef int admit(self) except -1

@@ -9,19 +9,21 @@ import numpy as np
 from numpy.typing import NDArray
 
 from streamsvm import kinds
-from streamsvm.kinds import MISSING, NUMBER, Kind
+from streamsvm.kinds import NUMBER, Kind
 from streamsvm.row import grown
 
 if not cython.compiled:
     from math import fabs
     from math import nan as NAN
 
+    from cython.cimports.streamsvm.encoder import is_ascii, letters_of, width_of
+
     from streamsvm.kinds import check_name, flatten, interpret, kind_of
     from streamsvm.row import Row
-    from streamsvm.vocabulary import Vocabulary, extend, fingerprint
+    from streamsvm.tokens import Tokens
+    from streamsvm.vocabulary import Vocabulary, fingerprint
 
 LARGEST = kinds.LARGEST
-LONGEST_TOKEN = 100  # a longer string is no category, and a longer word is cut
 MOST_SHOWN = 10_000
 
 
@@ -37,26 +39,6 @@ def _plain_number(value: Any) -> float:
     return NAN
 
 
-def _is_ascii(text: str) -> bool:
-    bits = 0
-    for letter in text:
-        bits |= ord(letter)
-    return bits < 128
-
-
-def _has_space(text: str) -> bool:
-    for letter in text:  # noqa: SIM110, as a loop is much the faster when compiled
-        if letter.isspace():
-            return True
-    return False
-
-
-def _is_in_word(letter: str) -> bool:
-    if ord(letter) < 128:
-        return "a" <= letter <= "z" or "0" <= letter <= "9" or letter == "_"
-    return letter.isalnum()
-
-
 class Encoder:
     """Fills `row` without changing the model: what is new waits in `fresh` until `admit`."""
 
@@ -66,6 +48,7 @@ class Encoder:
         self.vocabulary = Vocabulary(max_features)
         self.kinds: dict[Hashable, Kind] = {}
         self.row = Row()
+        self.tokens = Tokens()
         self.fresh: dict[Hashable, float] = {}
         self.fresh_kinds: dict[Hashable, Kind] = {}
         self.unsettled = 0
@@ -150,9 +133,7 @@ class Encoder:
     def add(self, name: Hashable, value: Any) -> None:
         """Add any field. The other ways into the row are short cuts to what this does."""
         if type(value) is str and (prefix := self.prefixes.get(name)) is not None:
-            text = value.strip()
-            if text not in MISSING:
-                self._add_text(name, prefix, text)
+            self._add_text(name, prefix, value)
         elif self.from_record and isinstance(value, (dict, list)):
             for inner_name, inner in flatten({name: value}, self.kinds).items():
                 self.add(inner_name, inner)
@@ -194,34 +175,34 @@ class Encoder:
         self.unsettled += 1
 
     def _add_text(self, field: Hashable, prefix: int, text: str) -> None:
-        """A string is a category. One of several words also gives each of its lower-case words."""
-        self.texts += 1
-        if not _is_ascii(text):  # systems differ in how they spell an accent or a space
+        if not is_ascii(text):  # systems differ in how they spell an accent or a space
             text = normalize("NFKC", text)
-        is_category = len(text) <= LONGEST_TOKEN
-        if is_category:
-            self._add_token(field, prefix, text, 0, len(text))
-        if is_category and not _has_space(text):
-            return
-        lower = text.lower()
-        start = 0
-        for end in range(len(lower) + 1):
-            if end == len(lower) or not _is_in_word(lower[end]):
-                if start < end:
-                    self._add_token(field, prefix, lower, start, min(end, start + LONGEST_TOKEN))
-                start = end + 1
+        tokens = self.tokens
+        tokens.clear(1, len(text))
+        tokens.scan(prefix, letters_of(text), width_of(text), 0, len(text))
+        tokens.look_up(self.vocabulary)
+        self.add_tokens(field, tokens, 0, tokens.size, letters_of(text), width_of(text))
 
-    def _add_token(self, field: Hashable, prefix: int, text: str, start: int, stop: int) -> None:
-        """Add "field=token", once for each string."""
-        slot = self.vocabulary.find(extend(prefix, text, start, stop))
-        if slot < 0:
-            self._add_fresh(f"{field}={text[start:stop]}", 1.0)
-            return
+    def add_tokens(
+        self, field: Hashable, tokens: Tokens, first: int, last: int, text: Any, width: int
+    ) -> None:
+        """Add the tokens of one string as "field=token", each once."""
+        self.texts += 1
+        for k in range(first, last):
+            slot = tokens.slots[k]
+            if slot < 0:  # it may have been admitted since it was looked up
+                slot = self.vocabulary.find(tokens.found[k].key)
+            if slot < 0:
+                self._add_fresh(f"{field}={tokens.spell(k, text, width)}", 1.0)
+            elif last - first == 1 or self._is_new_in_text(slot):
+                self.row.push(slot, 1.0)
+
+    def _is_new_in_text(self, slot: int) -> bool:
         if slot >= len(self.seen_in):
             self.seen_in = grown(self.seen_in, slot + 1)
-        if self.seen_in[slot] != self.texts:
-            self.seen_in[slot] = self.texts
-            self.row.push(slot, 1.0)
+        is_new: bool = self.seen_in[slot] != self.texts
+        self.seen_in[slot] = self.texts
+        return is_new
 
     def admit(self) -> None:
         """Make the row's new names and kinds part of the model."""

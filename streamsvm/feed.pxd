@@ -4,7 +4,8 @@ from streamsvm.drift cimport DriftDetector
 from streamsvm.encoder cimport Encoder
 from streamsvm.learner cimport Learner, check_weight
 from streamsvm.metrics cimport Counts, Metrics
-from streamsvm.rows cimport Column, Records, Rows
+from streamsvm.columns cimport Column
+from streamsvm.rows cimport Records, Rows
 from streamsvm.scores cimport Scores
 
 

@@ -7,8 +7,10 @@ import narwhals as nw
 import numpy as np
 from numpy.typing import NDArray
 
+from streamsvm.columns import Column, Numbers, Values
 from streamsvm.errors import RecordError, quote
-from streamsvm.rows import Column, Matrix, Numbers, Records, Rows, Sparse, Table, Values
+from streamsvm.rows import Matrix, Records, Rows, Sparse
+from streamsvm.table import Table
 
 
 def rows_of(X: Any) -> Rows:

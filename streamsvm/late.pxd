@@ -1,7 +1,7 @@
 cimport cython
 
 from streamsvm.feed cimport Feed
-from streamsvm.rows cimport Column
+from streamsvm.columns cimport Column
 from streamsvm.scores cimport Scores
 
 

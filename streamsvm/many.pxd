@@ -1,7 +1,8 @@
 cimport cython
 
 from streamsvm.learner cimport Learner, check_weight
-from streamsvm.rows cimport Column, Rows, Values
+from streamsvm.columns cimport Column, Values
+from streamsvm.rows cimport Rows
 from streamsvm.scores cimport Scores
 
 cdef Py_ssize_t SLOTS_A_ROW

@@ -10,8 +10,9 @@ from streamsvm.errors import RecordError
 from streamsvm.storage import restore, snapshot
 
 if not cython.compiled:
+    from streamsvm.columns import Column, Values
     from streamsvm.learner import Learner, check_weight
-    from streamsvm.rows import Column, Rows, Values
+    from streamsvm.rows import Rows
 
 SLOTS_A_ROW = 50  # copying this many slots of a model takes about as long as checking a row
 

@@ -8,10 +8,12 @@ from typing import Any
 
 from pydantic_core import from_json
 
+from streamsvm.columns import Column, Values
 from streamsvm.errors import RecordError, quote
 from streamsvm.kinds import MAX_FIELDS, MAX_NAME, MAX_RECORD_BYTES, is_missing, number
-from streamsvm.rows import Column, Records, Rows, Table, Values
+from streamsvm.rows import Records, Rows
 from streamsvm.settings import Rules
+from streamsvm.table import Table
 
 _YEAR_2200 = 7_258_118_400
 

@@ -9,12 +9,13 @@ from typing import Any
 
 from river import base
 
+from streamsvm.columns import Values
 from streamsvm.errors import RecordError, SettingsError, StreamsvmError
 from streamsvm.kinds import typed
 from streamsvm.loop import drive
 from streamsvm.protocols import Batch, Position, Sink, Source
 from streamsvm.records import Samples, split
-from streamsvm.rows import Records, Values
+from streamsvm.rows import Records
 from streamsvm.run import Run
 from streamsvm.settings import Parameters, Rules, RunSettings
 from streamsvm.summary import Summary

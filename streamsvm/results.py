@@ -5,9 +5,9 @@ from typing import Any, TypedDict
 
 import numpy as np
 
+from streamsvm.columns import Column
 from streamsvm.errors import RecordError
 from streamsvm.protocols import Batch
-from streamsvm.rows import Column
 from streamsvm.summary import Drift, Point, Summary
 
 

@@ -5,27 +5,10 @@ from streamsvm.encoder cimport Encoder
 from streamsvm.row cimport Row, inner
 
 cdef double LARGEST
-cdef Py_ssize_t TILE, AHEAD
+cdef Py_ssize_t AHEAD
 
 cdef extern from *:
     void prefetch "__builtin_prefetch"(const void* address) noexcept
-
-
-cdef class Column:
-    cpdef object get(self, Py_ssize_t i)
-
-
-cdef class Numbers(Column):
-    cdef readonly const double[:] array
-
-    cpdef object get(self, Py_ssize_t i)
-
-
-cdef class Values(Column):
-    cdef readonly list values
-    cdef readonly const int[:] codes
-
-    cpdef object get(self, Py_ssize_t i)
 
 
 cdef class Rows:
@@ -75,38 +58,4 @@ cdef class Sparse(_Numeric):
 
     cpdef object record(self, Py_ssize_t i)
     cdef int prepare(self, Encoder encoder) except -1
-    cdef int encode(self, Py_ssize_t i, Encoder encoder) except -1
-
-
-cdef class _NumberColumns(Matrix):
-    cdef list columns
-    cdef double[:, ::1] tile
-    cdef Py_ssize_t first
-
-    @cython.locals(j=Py_ssize_t, k=Py_ssize_t, column=Numbers)
-    cdef int _load(self, Py_ssize_t first) except -1
-
-    cdef int encode(self, Py_ssize_t i, Encoder encoder) except -1
-
-
-cdef class _ValueColumn(Rows):
-    cdef object name
-    cdef Values column
-    cdef Row memo
-    cdef int[::1] starts, stops
-
-    cdef int prepare(self, Encoder encoder) except -1
-    cdef int encode(self, Py_ssize_t i, Encoder encoder) except -1
-
-
-cdef class Table(Rows):
-    cdef readonly dict columns
-    cdef list parts
-
-    cpdef object record(self, Py_ssize_t i)
-
-    @cython.locals(part=Rows)
-    cdef int prepare(self, Encoder encoder) except -1
-
-    @cython.locals(part=Rows)
     cdef int encode(self, Py_ssize_t i, Encoder encoder) except -1

@@ -1,7 +1,6 @@
 """The shapes in which a batch of rows arrives, and each one's quick way into the encoder."""
 
 from collections.abc import Hashable, Sequence
-from itertools import groupby
 from typing import Any
 
 import cython
@@ -9,61 +8,18 @@ import numpy as np
 from numpy.typing import NDArray
 
 from streamsvm import kinds
-from streamsvm.kinds import IGNORED, Kind
 
 if not cython.compiled:
     from math import fabs
 
-    from streamsvm.encoder import Encoder
-    from streamsvm.row import Row, inner
+    from cython.cimports.streamsvm.rows import prefetch
 
-    def prefetch(address: Any) -> None: ...
+    from streamsvm.encoder import Encoder
+    from streamsvm.row import inner
 
 
 LARGEST = kinds.LARGEST
-TILE = 32
 AHEAD = 256
-
-
-class Column:
-    """One value a row. This base class is the column that is absent in every row."""
-
-    def get(self, i: int) -> Any:
-        return None
-
-    def __getitem__(self, i: int) -> Any:
-        return self.get(i)
-
-
-class Numbers(Column):
-    """NaN is absent."""
-
-    def __init__(self, array: NDArray[Any]) -> None:
-        self.array = np.asarray(array, np.float64)
-
-    def __len__(self) -> int:
-        return len(self.array)
-
-    def get(self, i: int) -> Any:
-        value = self.array[i]
-        return value if value == value else None
-
-
-class Values(Column):
-    """Any Python values. With `codes`, row i holds `values[codes[i]]`, and -1 is absent."""
-
-    def __init__(self, values: list[Any], codes: NDArray[Any] | None = None) -> None:
-        self.values = values
-        self.codes = np.asarray(np.arange(len(values)) if codes is None else codes, np.intc)
-        if len(self.codes) and np.max(self.codes) >= len(values):
-            raise IndexError("a code has no value")
-
-    def __len__(self) -> int:
-        return len(self.codes)
-
-    def get(self, i: int) -> Any:
-        code = self.codes[i]
-        return self.values[code] if code >= 0 else None
 
 
 class Rows:
@@ -144,7 +100,7 @@ class Matrix(_Numeric):
         self.length = len(block)
 
     def record(self, i: int) -> Any:
-        return _present(self.names, np.asarray(self.block[i]).tolist())
+        return present(self.names, np.asarray(self.block[i]).tolist())
 
     def prepare(self, encoder: Encoder) -> None:
         self.bound = np.zeros(len(self.names), np.intc)
@@ -176,7 +132,7 @@ class Sparse(_Numeric):
     def record(self, i: int) -> Any:
         entries = slice(self.indptr[i], self.indptr[i + 1])
         names = [self._name(column) for column in np.asarray(self.indices)[entries]]
-        return _present(names, np.asarray(self.values)[entries].tolist())
+        return present(names, np.asarray(self.values)[entries].tolist())
 
     def prepare(self, encoder: Encoder) -> None:
         self.bound = encoder.binding(self.names, self.width)
@@ -187,87 +143,6 @@ class Sparse(_Numeric):
         self._add(encoder, values, stop - start, columns)
 
 
-class _NumberColumns(Matrix):
-    """Neighbouring columns of numbers, turned into rows a few at a time, within the cache."""
-
-    def __init__(self, names: list[Hashable], columns: list[Numbers]) -> None:
-        self.tile = np.zeros((TILE, len(names)))
-        Matrix.__init__(self, names, self.tile)
-        self.columns = columns
-        self.first = -1
-
-    def _load(self, first: int) -> None:
-        self.first = first
-        for j in range(len(self.columns)):
-            column = self.columns[j]
-            for k in range(min(TILE, len(column.array) - first)):
-                self.tile[k, j] = column.array[first + k]
-
-    def encode(self, i: int, encoder: Encoder) -> None:
-        if not 0 <= self.first <= i < self.first + TILE:
-            self._load(i)
-        Matrix.encode(self, i - self.first, encoder)
-
-
-class _ValueColumn(Rows):
-    """Remembers what each distinct value added to a row, once that can no longer change."""
-
-    def __init__(self, name: Hashable, column: Values) -> None:
-        self.name = name
-        self.column = column
-
-    def prepare(self, encoder: Encoder) -> None:
-        self.memo = Row()
-        self.starts = np.full(len(self.column.values), -1, np.intc)
-        self.stops = np.zeros(len(self.column.values), np.intc)
-
-    def encode(self, i: int, encoder: Encoder) -> None:
-        code = self.column.codes[i]
-        if code >= 0 and self.starts[code] >= 0:
-            encoder.row.extend(self.memo, self.starts[code], self.stops[code])
-        elif code >= 0:
-            start, unsettled = encoder.row.size, encoder.unsettled
-            encoder.add(self.name, self.column.values[code])
-            if encoder.unsettled == unsettled and len(self.column.values) < len(self.column.codes):
-                self.starts[code] = self.memo.size
-                self.memo.extend(encoder.row, start, encoder.row.size)
-                self.stops[code] = self.memo.size
-
-
-class Table(Rows):
-    """Named columns."""
-
-    def __init__(self, columns: dict[Any, Any], length: int) -> None:
-        if any(len(column) != length for column in columns.values()):
-            raise ValueError("the columns differ in length")
-        self.columns: dict[Any, Column] = columns
-        self.length = length
-
-    def record(self, i: int) -> Any:
-        return _present(self.columns, [column.get(i) for column in self.columns.values()])
-
-    def _parts(self, kinds: dict[Hashable, Kind]) -> list[Rows]:
-        parts: list[Rows] = []
-        used: list[Any] = [
-            item for item in self.columns.items() if kinds.get(item[0]) is not IGNORED
-        ]
-        for column_type, group in groupby(used, lambda item: type(item[1])):
-            if column_type is Numbers:
-                parts.append(_NumberColumns(*map(list, zip(*group, strict=True))))
-            else:
-                parts.extend([_ValueColumn(name, column) for name, column in group])
-        return parts
-
-    def prepare(self, encoder: Encoder) -> None:
-        self.parts = self._parts(encoder.kinds)
-        for part in self.parts:
-            part.prepare(encoder)
-
-    def encode(self, i: int, encoder: Encoder) -> None:
-        for part in self.parts:
-            part.encode(i, encoder)
-
-
-def _present(names: Any, values: list[Any]) -> dict[Hashable, Any]:
+def present(names: Any, values: list[Any]) -> dict[Hashable, Any]:
     pairs = zip(names, values, strict=True)
     return {name: value for name, value in pairs if value is not None and value == value}

@@ -19,10 +19,11 @@ from streamsvm.pending import Pending
 from streamsvm.protocols import Batch, Position
 from streamsvm.records import Samples, split
 from streamsvm.results import Prediction, Results
-from streamsvm.rows import Records, Rows, Table
+from streamsvm.rows import Records, Rows
 from streamsvm.settings import Parameters, RunSettings
 from streamsvm.summary import Drift, Point, Summary
 from streamsvm.svm import SVM, MulticlassSVM, OnlineSVM
+from streamsvm.table import Table
 
 SLICE = 256  # rows between two chances for another thread to run
 MAX_POINTS = 512

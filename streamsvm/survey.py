@@ -6,13 +6,14 @@ from collections.abc import Collection, Container, Hashable, Iterable, Iterator
 from contextlib import suppress
 from typing import Any
 
+from streamsvm.columns import Column
 from streamsvm.errors import RecordError, SettingsError, quote
 from streamsvm.kinds import MAX_FIELDS, SURVEYED, Kind, flatten, kind_of_many
 from streamsvm.labels import Labels
 from streamsvm.learner import Learner
 from streamsvm.records import Samples, feature_name, respell
-from streamsvm.rows import Column, Table
 from streamsvm.settings import Rules
+from streamsvm.table import Table
 from streamsvm.vocabulary import Vocabulary
 
 Kinds = dict[Hashable, Kind]

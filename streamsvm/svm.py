@@ -9,9 +9,9 @@ import numpy as np
 from river import base
 
 from streamsvm import explain, frames, many, storage
+from streamsvm.columns import Values
 from streamsvm.errors import StateError
 from streamsvm.learner import Learner
-from streamsvm.rows import Values
 from streamsvm.settings import Parameters
 
 

@@ -1,14 +1,14 @@
 cimport cython
 from libc.stdint cimport int64_t, uint64_t
 
-cdef uint64_t FNV_BASIS, FNV_PRIME, GOLDEN
+cdef uint64_t FNV_BASIS, GOLDEN
 
 cpdef uint64_t scramble(uint64_t key) noexcept
 
-@cython.locals(k=Py_ssize_t, letter=Py_UCS4)
-cdef uint64_t extend(uint64_t key, str text, Py_ssize_t start, Py_ssize_t stop) noexcept
+cdef inline uint64_t extend(uint64_t key, unsigned int letter) noexcept nogil:
+    return (key ^ letter) * 0x100000001B3ULL
 
-@cython.locals(text=str)
+@cython.locals(text=str, key=uint64_t, letter=Py_UCS4)
 cpdef uint64_t fingerprint(object name) except? 0
 
 @cython.locals(key=uint64_t, whole=int64_t)

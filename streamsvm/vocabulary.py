@@ -9,13 +9,16 @@ from collections.abc import Hashable, Iterator
 from numbers import Real
 from typing import Any
 
+import cython
 import numpy as np
 
 from streamsvm.row import grown
 from streamsvm.storage import frozen
 
+if not cython.compiled:
+    from cython.cimports.streamsvm.vocabulary import extend
+
 FNV_BASIS = 0xCBF29CE484222325
-FNV_PRIME = 0x100000001B3
 GOLDEN = 0x9E3779B97F4A7C15
 
 
@@ -26,19 +29,14 @@ def scramble(key: int) -> int:
     return key ^ key >> 32
 
 
-def extend(key: int, text: str, start: int, stop: int) -> int:
-    """The fingerprint of the string behind `key` followed by `text[start:stop]` (FNV-1a)."""
-    for k in range(start, stop):
-        letter = text[k]
-        key = (key ^ ord(letter)) * FNV_PRIME
-    return key
-
-
 def fingerprint(name: Any) -> int:
-    if type(name) is str:
-        text = name
-        return extend(FNV_BASIS, text, 0, len(text))
-    return _fingerprint_of_other(name)
+    """A string's is FNV-1a: that of its first letters, `extend`ed (see the .pxd) by its last."""
+    if type(name) is not str:
+        return _fingerprint_of_other(name)
+    key, text = FNV_BASIS, name
+    for letter in text:
+        key = extend(key, ord(letter))
+    return key
 
 
 def _is_whole(name: object) -> bool:
@@ -71,7 +69,7 @@ class Vocabulary:
     def __init__(self, limit: int) -> None:
         self.limit = limit
         self.names: list[Hashable] = []
-        self.salt = int.from_bytes(os.urandom(8))  # so that no set of names can crowd the index
+        self.salt = int.from_bytes(os.urandom(8)) | 1  # so that no set of names can crowd the index
         self.restored()
 
     def restored(self) -> None:
@@ -82,15 +80,15 @@ class Vocabulary:
         self._reindex()
 
     def _reindex(self) -> None:
-        """An open-addressed table of slot + 1, at most half full."""
-        self.index = np.zeros(2 * len(self.keys), np.intc)
-        self.shift = 64 - len(self.keys).bit_length()
+        """An open-addressed table of slot + 1, at most a quarter full."""
+        self.index = np.zeros(4 * len(self.keys), np.intc)
+        self.shift = 63 - len(self.keys).bit_length()
         for slot in range(len(self.names)):
             self.index[self._place(self.keys[slot])] = slot + 1
 
     def _place(self, key: int) -> int:
         """Where `key` is in the index, or the empty place where it would go."""
-        at = scramble(key ^ self.salt) >> self.shift
+        at = (key ^ key >> 32) * self.salt >> self.shift
         while self.index[at] and self.keys[self.index[at] - 1] != key:
             at = (at + 1) & (len(self.index) - 1)
         return at

@@ -8,9 +8,10 @@ import pyarrow as pa
 from numpy.typing import NDArray
 from pyarrow import types
 
+from streamsvm.columns import Column, Numbers, Texts, Values
 from streamsvm.errors import StreamsvmError, quote
 from streamsvm.kinds import Kind
-from streamsvm.rows import Column, Numbers, Table, Values
+from streamsvm.table import Table
 
 
 def table(batch: pa.RecordBatch, kinds: Mapping[Any, Kind] | None = None) -> Table:
@@ -24,7 +25,7 @@ def table(batch: pa.RecordBatch, kinds: Mapping[Any, Kind] | None = None) -> Tab
         if name in columns:
             raise StreamsvmError(f"two columns are named {quote(name)}")
         try:
-            columns[name] = _column(array, kinds.get(name))
+            columns[name] = column(name, array, kinds.get(name))
         except (pa.ArrowException, ValueError, KeyError, OverflowError) as error:
             raise StreamsvmError(
                 f"the column {quote(name)} ({array.type}) cannot be read: {error}; "
@@ -46,7 +47,7 @@ def _leaves(
             yield name, array
 
 
-def _column(array: pa.Array, kind: Kind | None) -> Column:
+def column(name: str, array: pa.Array, kind: Kind | None) -> Column:
     if isinstance(array, pa.ExtensionArray):
         array = array.storage
     if types.is_dictionary(array.type):
@@ -59,6 +60,13 @@ def _column(array: pa.Array, kind: Kind | None) -> Column:
         return Numbers(floats(array))
     if types.is_nested(array.type) or types.is_null(array.type):
         return Values(_python(array))
+    if kind in (Kind.STRING, Kind.CATEGORY) and types.is_string(array.type):
+        array = array.fill_null("") if array.null_count else array
+        _, offsets, data = array.buffers()
+        bounds = np.frombuffer(offsets, np.int32, array.offset + len(array) + 1)[array.offset :]
+        letters = np.frombuffer(data or b"", np.uint8)[bounds[0] : bounds[-1]]
+        if 2 * np.count_nonzero(letters > 127) < len(array):  # mostly ASCII, the quick kind
+            return Texts(name, bounds, data)
     coded = array.dictionary_encode()
     return Values(_python(coded.dictionary), codes(coded.indices))
 

@@ -9,10 +9,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from streamsvm import RecordError, SettingsError
+from streamsvm.columns import Numbers, Values
 from streamsvm.kinds import MAX_DEPTH, MAX_FIELDS, MAX_RECORD_BYTES, Kind, kind_of, kind_of_many
 from streamsvm.protocols import Batch
 from streamsvm.records import parse_time
-from streamsvm.rows import Numbers, Records, Table, Values
+from streamsvm.rows import Records
+from streamsvm.table import Table
 from tests.library.support import messy, new_run, run_state, send, state
 
 

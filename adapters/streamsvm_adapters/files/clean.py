@@ -7,9 +7,10 @@ import pyarrow as pa
 from numpy.typing import NDArray
 from pyarrow import csv
 
-from streamsvm.kinds import MAX_RECORD_BYTES, MISSING
-from streamsvm.rows import Column, Numbers, Table, Values
-from streamsvm_adapters.arrow import codes, floats
+from streamsvm.columns import Column, Numbers, Values
+from streamsvm.kinds import MAX_RECORD_BYTES, MISSING, Kind
+from streamsvm.table import Table
+from streamsvm_adapters.arrow import codes, column, floats
 from streamsvm_adapters.files.layout import Layout
 from streamsvm_adapters.files.reading import LineBatch
 from streamsvm_adapters.files.text import Block
@@ -21,10 +22,10 @@ _WORDS = pa.dictionary(pa.int32(), pa.string())
 
 
 class CleanBlocks:
-    """Reads the `numbers` as floats, and the other columns as dictionary-coded text."""
+    """Reads the `numbers` as floats, the `strings` as text, and the others dictionary-coded."""
 
-    def __init__(self, layout: Layout, numbers: list[str]) -> None:
-        self._layout = layout
+    def __init__(self, layout: Layout, numbers: list[str], strings: set[str]) -> None:
+        self._layout, self._strings = layout, strings
         spellings = {name: layout.spellings[name] for name in numbers}
         marks = [spelling.mark for spelling in spellings.values()]
         mark = max(".,", key=marks.count) if layout.separator != "," else "."
@@ -35,7 +36,8 @@ class CleanBlocks:
         # Columns that are left out are read too: they must be text, and may make a row not blank.
         types = dict.fromkeys(self._places, pa.string())
         for name, place in layout.columns.items():
-            types[str(place)] = pa.float64() if name in self._numbers else _WORDS
+            if name not in strings:
+                types[str(place)] = pa.float64() if name in self._numbers else _WORDS
         # Looking for every spelling of a missing value takes time, so that waits for a need.
         self._conversions = [
             csv.ConvertOptions(column_types=types, null_values=spellings, decimal_point=mark)
@@ -91,5 +93,7 @@ class CleanBlocks:
     def _column(self, name: str, array: pa.Array) -> Column:
         if name in self._numbers:
             return Numbers(floats(array))
+        if name in self._strings:
+            return column(name, array, Kind.STRING)
         cells = self._layout.respelled(name, array.dictionary.to_pylist())
         return Values(cells, codes(array.indices))

@@ -5,10 +5,11 @@ from functools import cached_property, partial
 
 import numpy as np
 
+from streamsvm.columns import Numbers, Texts, Values
 from streamsvm.errors import RecordError, SettingsError
 from streamsvm.kinds import Kind
-from streamsvm.rows import Numbers, Table, Values
 from streamsvm.settings import Rules
+from streamsvm.table import Table
 from streamsvm_adapters.files import plain
 from streamsvm_adapters.files.cells import Splitter
 from streamsvm_adapters.files.layout import Layout, find_layout
@@ -38,27 +39,28 @@ def read(text: Text, head: Block, context: Context) -> Iterator[LineBatch]:
 
     _narrow(layout, kinds, context.rules)
     numbers = [name for name in layout.columns if kinds.get(name) is Kind.NUMBER]
+    strings = {name for name in layout.columns if kinds.get(name) in (Kind.STRING, Kind.CATEGORY)}
     width = max(place for place, name in enumerate(layout.header) if name) + 1
     careful = partial(_careful, text, layout, Splitter(layout.separator, width))
     if text.ended and len(head.data) * _SMALL_SHARE < context.block_size:
         return batches(text, context.block_size, careful)
     # Each column costs something in each block, so a wide table takes larger ones.
     size = context.block_size * (2 if width > _WIDE else 1)
-    return batches(text, size, careful, _Bulk(layout, numbers).read)
+    return batches(text, size, careful, _Bulk(layout, numbers, strings).read)
 
 
 class _Bulk:
     """Reads clean blocks. pyarrow is imported only when a block needs it."""
 
-    def __init__(self, layout: Layout, numbers: list[str]) -> None:
-        self._layout, self._numbers = layout, numbers
+    def __init__(self, layout: Layout, numbers: list[str], strings: set[str]) -> None:
+        self._layout, self._numbers, self._strings = layout, numbers, strings
         self._plain = plain.suits(layout, numbers)
 
     @cached_property
     def _arrow(self) -> Callable[[Block], LineBatch | None]:
         from streamsvm_adapters.files.clean import CleanBlocks
 
-        return CleanBlocks(self._layout, self._numbers).read
+        return CleanBlocks(self._layout, self._numbers, self._strings).read
 
     def read(self, block: Block) -> LineBatch | None:
         batch = plain.read(self._layout, set(self._numbers), block) if self._plain else None
@@ -71,12 +73,15 @@ class _Bulk:
 def _may_hold_no_record(table: Table) -> bool:
     """Whether some row could be bare separators, or the header again."""
     suspects = np.arange(len(table))
-    for name, column in sorted(table.columns.items(), key=lambda item: isinstance(item[1], Values)):
+    cheapest_first = [Numbers, Values, Texts].index
+    for name, column in sorted(table.columns.items(), key=lambda one: cheapest_first(type(one[1]))):
         if isinstance(column, Numbers):
             suspects = suspects[np.isnan(np.asarray(column.array)[suspects])]
         elif isinstance(column, Values):
             empty = np.array([value.strip() in ("", name) for value in column.values])
             suspects = suspects[empty[np.asarray(column.codes)[suspects]]]
+        else:
+            suspects = suspects[[(column[i] or "").strip() in ("", name) for i in suspects]]
         if not len(suspects):
             return False
     return True

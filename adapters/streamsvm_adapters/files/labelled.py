@@ -5,10 +5,11 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from streamsvm.columns import Numbers, Values
 from streamsvm.errors import RecordError, quote
 from streamsvm.kinds import MAX_FIELDS, MAX_RECORD_BYTES, SURVEYED
 from streamsvm.records import Samples
-from streamsvm.rows import Numbers, Sparse, Values
+from streamsvm.rows import Sparse
 from streamsvm_adapters.files.reading import Context, LineBatch, batches, too_large
 from streamsvm_adapters.files.sparse import Fault, SparseLines
 from streamsvm_adapters.files.text import Block, Text

@@ -11,9 +11,10 @@ from streamsvm.errors import RecordError
 from streamsvm.kinds import Kind, interpret
 from streamsvm.protocols import Batch
 from streamsvm.records import Samples, respell
-from streamsvm.rows import Rows, Table
+from streamsvm.rows import Rows
 from streamsvm.run import Run
 from streamsvm.settings import Rules, RunSettings
+from streamsvm.table import Table
 from streamsvm_adapters.files.journey import Journey
 from streamsvm_adapters.files.jsonlines import JsonBatch
 from streamsvm_adapters.files.options import FileOptions
