@@ -4,7 +4,7 @@ from streamsvm.drift cimport DriftDetector
 from streamsvm.encoder cimport Encoder
 from streamsvm.learner cimport Learner, check_weight
 from streamsvm.metrics cimport Counts, Metrics
-from streamsvm.columns cimport Column
+from streamsvm.columns cimport Column, Values
 from streamsvm.rows cimport Records, Rows
 from streamsvm.scores cimport Scores
 
@@ -19,6 +19,8 @@ cdef class Feed:
     cdef DriftDetector detector
     cdef Rows rows
     cdef Column labels, weights
+    cdef const int[:] codes
+    cdef int[::1] truths
     cdef bint from_records, exact_labels
     cdef long long next_mark
     cdef long long[::1] versions
@@ -28,7 +30,9 @@ cdef class Feed:
     @cython.locals(i=Py_ssize_t, errors=dict, records=list)
     cpdef take(self, Py_ssize_t start, Py_ssize_t stop)
 
-    cdef void _take_row(self, Py_ssize_t i)
+    @cython.locals(code=int, truth=int)
+    cdef int _take_row(self, Py_ssize_t i) except -1
+
     cdef object _as_label(self, object value)
     cdef double _weight(self, Py_ssize_t i) except -1
     cdef int _encode(self, Py_ssize_t i) except -1

@@ -3,6 +3,7 @@
 from typing import TYPE_CHECKING, Any
 
 import cython
+import numpy as np
 
 from streamsvm.errors import RecordError
 from streamsvm.kinds import is_missing, number
@@ -10,6 +11,7 @@ from streamsvm.records import Samples
 from streamsvm.results import Results
 
 if not cython.compiled:
+    from streamsvm.columns import Values
     from streamsvm.learner import check_weight
     from streamsvm.rows import Records
     from streamsvm.scores import Scores
@@ -31,6 +33,10 @@ class Feed:
         self.next_mark = run.next_mark()
         self.rows = samples.features
         self.labels = samples.labels
+        coded = samples.labels if isinstance(samples.labels, Values) else Values([])
+        self.codes = coded.codes if len(coded) else None
+        self.truths = np.full(len(coded.values), -1, np.intc)
+        """The class of each coded label that has been learned: it needs no second reading."""
         self.weights = samples.weights
         self.from_records = samples.from_records
         self.exact_labels = samples.exact_labels
@@ -60,16 +66,22 @@ class Feed:
                 self.learner.release()
 
     def _take_row(self, i: int) -> None:
-        y = self._as_label(self.labels.get(i))
-        truth = -1 if y is None else self.learner.labels.index(y)
+        code = -1 if self.codes is None else self.codes[i]
+        if code >= 0 and self.truths[code] >= 0:
+            y, truth = None, self.truths[code]
+        else:
+            y = self._as_label(self.labels.get(i))
+            truth = -1 if y is None else self.learner.labels.index(y)
         s = self._weight(i)
         self._encode(i)
         self._serve(i)
-        if y is None or s == 0:
+        if truth < 0 or s == 0:
             self.counts.unlabelled += 1
         else:
             self._count(self.learner.answer, self.learner.probability, truth)
             self.learner.learn(y, truth, s)
+            if code >= 0:
+                self.truths[code] = truth
             self._mark()
 
     def _as_label(self, value: Any) -> Any:

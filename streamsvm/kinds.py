@@ -2,7 +2,8 @@
 
 import datetime
 import re
-from collections.abc import Hashable, Iterable
+from collections.abc import Hashable
+from contextlib import suppress
 from decimal import Decimal
 from enum import StrEnum
 from numbers import Real
@@ -83,8 +84,11 @@ def kind_of(value: object, from_record: bool) -> Kind | None:
     return IGNORED if type(value) is not float and isinstance(value, _TIMES) else NUMBER
 
 
-def kind_of_many(values: Iterable[object]) -> Kind | None:
+def kind_of_many(values: list[Any]) -> Kind | None:
     """The kind that a column's first values suggest. A few stray words leave it a number."""
+    with suppress(TypeError, ValueError, OverflowError):  # a wide table has many that are plain
+        if kind_of(values[0], True) is NUMBER and len(list(map(float, values))):
+            return NUMBER
     found: dict[Kind | None, list[object]] = {kind: [] for kind in (*Kind, None)}
     for value in values:
         found[kind_of(value, True)].append(value)

@@ -9,7 +9,7 @@ cdef class DelayedFeed(Feed):
     cdef object pipeline
     cdef Scores served
 
-    cdef void _take_row(self, Py_ssize_t i)
+    cdef int _take_row(self, Py_ssize_t i) except -1
 
     @cython.locals(truth=int)
     cdef void _teach(self, object held, object y, double s)
@@ -19,5 +19,5 @@ cdef class JoinFeed(DelayedFeed):
     cdef object pending, expired_label, stamps
     cdef Column ids, times
 
-    cdef void _take_row(self, Py_ssize_t i)
+    cdef int _take_row(self, Py_ssize_t i) except -1
     cdef bint _advance(self, Py_ssize_t i) except -1

@@ -95,7 +95,7 @@ class JoinFeed(DelayedFeed):
 
     def _take_row(self, i: int) -> None:
         y, s = self._label(i), self._weight(i)
-        key: Any = parse_id(None if self.ids is None else self.ids.get(i))
+        key = parse_id(None if self.ids is None else self.ids.get(i))
         self._encode(i)
         has_label = y is not None
         has_features = not (has_label and self.encoder.is_empty())
@@ -106,13 +106,14 @@ class JoinFeed(DelayedFeed):
         if has_features:
             self._serve(i)
             self.counts.unlabelled += not has_label
-        if key is not None and self.pending.is_duplicate(key, has_label, has_features):
-            return
+        if key is None or not self.pending.is_duplicate(key, has_label, has_features):
+            self._join(key, self._held(self.rows.record(i)) if has_features else None, y, s)
 
+    def _join(self, key: Any, held: Any, y: Any, s: float) -> None:
+        """Learn, if this record and what waits under its id make a whole sample; else hold it."""
         entry = self.pending.waiting.get(key)
-        held: Any = self._held(self.rows.record(i)) if has_features else None
-        if entry is None and not (has_label and has_features):
-            self.pending.hold(key, has_label, _packed((y if has_label else held, s)))
+        if entry is None and (held is None or y is None):
+            self.pending.hold(key, held is None, _packed((held or y, s)))
             return
         if entry is not None:
             other, other_s = unpack(entry[2])

@@ -15,7 +15,7 @@ from streamsvm import storage
 from streamsvm.errors import StreamsvmError, quote
 from streamsvm.kinds import Kind
 from streamsvm.labels import MAX_CLASSES
-from streamsvm.scaler import FEATURE
+from streamsvm.scaler import FEATURE, SHAPE
 from streamsvm.svm import SVM
 from streamsvm.vocabulary import Vocabulary
 
@@ -23,7 +23,7 @@ Model = TypeVar("Model", bound=SVM)
 State = dict[str, Any]
 Array = NDArray[Any]
 
-CLIP, CENTRED_SIZE = 2.0, 0.5  # the scaler's, which are C variables there
+CLIP, CENTRED_SIZE = SHAPE
 MOST_STRETCH = 4.0  # a part whose scale is further off than this saw too few values to be trusted
 UNMET = 1e-30  # the say of a part in what it has not met: it counts only where none has
 

@@ -1,5 +1,8 @@
 cimport cython
 
+cdef extern from *:
+    void prefetch "__builtin_prefetch"(const void* address) noexcept nogil
+
 @cython.locals(k=Py_ssize_t)
 cdef inline double _dot(const double* x, const double* y, Py_ssize_t size, const int* slots) noexcept
 

@@ -2,13 +2,10 @@ cimport cython
 from libc.math cimport fabs
 
 from streamsvm.encoder cimport Encoder
-from streamsvm.row cimport Row, inner
+from streamsvm.row cimport Row, inner, prefetch
 
 cdef double LARGEST
 cdef Py_ssize_t AHEAD
-
-cdef extern from *:
-    void prefetch "__builtin_prefetch"(const void* address) noexcept
 
 
 cdef class Rows:

@@ -12,7 +12,7 @@ from streamsvm import kinds
 if not cython.compiled:
     from math import fabs
 
-    from cython.cimports.streamsvm.rows import prefetch
+    from cython.cimports.streamsvm.row import prefetch
 
     from streamsvm.encoder import Encoder
     from streamsvm.row import inner

@@ -175,10 +175,16 @@ class Run:
             results.points.append(point)
             self.history.append(point)
             if self.samples >= MAX_POINTS * self.stride:
-                self.stride *= 2
-                self.history = [old for old in self.history if old["samples"] % self.stride == 0]
+                self.thin_history()
         if self.report_every and self.samples % self.report_every == 0:
             results.summaries.append(self.summary())
+
+    def thin_history(self) -> None:
+        """Lengthen the stride as far as needed, and keep the last point of each."""
+        while self.samples >= MAX_POINTS * self.stride:
+            self.stride *= 2
+        last_of_each = {-point["samples"] // self.stride: point for point in self.history}
+        self.history = list(last_of_each.values())
 
     def note_drift(self, results: Results) -> None:
         drift = Drift(

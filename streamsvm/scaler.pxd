@@ -1,7 +1,7 @@
 cimport cython
 from libc.math cimport INFINITY, copysign, fabs
 
-from streamsvm.row cimport Row
+from streamsvm.row cimport Row, prefetch
 
 cdef double CLIP, CENTRED_SIZE, FIRST_SIZE, BLOCK, MEMORY, MISFIT, NEGLIGIBLE, CALM
 

@@ -12,6 +12,8 @@ if not cython.compiled:
     from math import copysign, fabs
     from math import inf as INFINITY
 
+    from cython.cimports.streamsvm.row import prefetch
+
     from streamsvm.row import Row
 
 CLIP = 2.0  # bound on a standardised value: 3.2 standard deviations of a normal feature
@@ -21,7 +23,8 @@ BLOCK = 32.0  # values between two refreshes of a feature's scaling
 MEMORY = 4000.0  # values that its scaling is taken from
 MISFIT = 32.0  # a block this many times too large or too small does not fit the scale
 NEGLIGIBLE = 0.001  # one that spans less than this, in z, restarts the scale
-CALM = 1000.0
+CALM = 1000.0  # rows without a new or wrong scale, after which a sample of the rows will do
+SHAPE = CLIP, CENTRED_SIZE  # for Python code, which cannot see the C variables above
 
 FIELDS = (
     *("centre", "gain"),  # z = (x − centre)·gain
@@ -87,6 +90,10 @@ class Scaler:
     def observe(self, x: Row, z: Row) -> bool:
         """Add a row to the statistics. Returns whether it gave `z` a feature's first value."""
         introduced = False
+        for k in range(0 if x.dense else x.size):  # a sparse row's statistics lie far apart
+            if z.values[k] != 1:
+                prefetch(cython.address(self._at(x.slots[k]).centre))
+                prefetch(cython.address(self._at(x.slots[k]).count))
         for k in range(x.size):
             value, scaled = x.values[k], z.values[k]
             if value == 0 or (scaled == 1 and self.centres[x.slots[k]] == 0):

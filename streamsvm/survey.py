@@ -59,10 +59,9 @@ def infer_kinds(head: Samples, kinds: Kinds, numbers: Container[Hashable]) -> No
     columns = defaultdict(list)
     for record in _flat_records(head, kinds):
         for name, value in record.items():
-            if name not in kinds and name not in numbers:
-                columns[name].append(value)
+            columns[name].append(value)
     for name, values in columns.items():
-        kind = kind_of_many(values)
+        kind = None if name in kinds or name in numbers else kind_of_many(values)
         is_tag = kind is Kind.NUMBER and "=" in str(name)
         if kind and not is_tag and len(kinds) < MAX_FIELDS:
             kinds[name] = kind

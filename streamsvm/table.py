@@ -39,9 +39,8 @@ class Table(Rows):
         self.parts: list[Rows] = []
         for is_numbers, group in _neighbours(self.columns, encoder.kinds):
             part = _NumberColumns(group) if is_numbers else _OtherColumns(group, self.length)
-            self.parts.append(part)
-        for part in self.parts:
             part.prepare(encoder)
+            self.parts.append(part)
 
     def encode(self, i: int, encoder: Encoder) -> None:
         for part in self.parts:

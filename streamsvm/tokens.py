@@ -14,8 +14,9 @@ from streamsvm.vocabulary import fingerprint
 
 if not cython.compiled:
     from cython.cimports.streamsvm.tokens import is_alnum, is_space, letter_at, to_lower
+    from cython.cimports.streamsvm.vocabulary import extend
 
-    from streamsvm.vocabulary import FNV_BASIS, Vocabulary, extend
+    from streamsvm.vocabulary import FNV_BASIS, Vocabulary
 
 LONGEST = 100  # a longer string is no category, and a longer word is cut
 LONGEST_MISSING = max(map(len, MISSING))

@@ -2,6 +2,8 @@
 
 import json
 import math
+import re
+import unicodedata
 
 import numpy as np
 import pytest
@@ -9,7 +11,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from streamsvm import RecordError, SettingsError
-from streamsvm.columns import Numbers, Values
+from streamsvm.columns import Numbers, Texts, Values
 from streamsvm.kinds import MAX_DEPTH, MAX_FIELDS, MAX_RECORD_BYTES, Kind, kind_of, kind_of_many
 from streamsvm.protocols import Batch
 from streamsvm.records import parse_time
@@ -186,6 +188,29 @@ def test_tables_and_messages_agree_at_any_batch_size(size):
         }
         run.process(Batch(Table(table, len(part))))
     assert run_state(run) == run_state(reference)
+
+
+cells = st.text("aB1_ -.?\tNAé€\u00a0", max_size=6) | st.text("ab ", min_size=95, max_size=205)
+
+
+@given(st.lists(cells, min_size=1, max_size=70))
+def test_text_columns_give_what_their_strings_do(texts):
+    offsets = np.cumsum([0, *(len(text.encode()) for text in texts)], dtype=np.int32)
+    runs = [new_run(categorical=["t"], max_features=30) for _ in range(2)]
+    columns = Values(texts), Texts("other name", offsets, "".join(texts).encode())
+    for run, column in zip(runs, columns, strict=True):
+        for _ in range(2):
+            labels = Numbers(np.arange(len(texts)) % 2)
+            run.process(Batch(Table({"t": column, "label": labels}, len(texts))))
+    assert run_state(runs[0]) == run_state(runs[1])
+
+
+@given(st.text(max_size=30))
+def test_the_words_of_a_string(text):
+    text = unicodedata.normalize("NFKC", f"x {text} y")
+    words = {"".join(c.lower()[0] for c in word)[:100] for word in re.findall(r"\w+", text)}
+    expected = {f"t={token}" for token in (*words, *[text] * (len(text) <= 100))}
+    assert set(features({"t": text})) == expected
 
 
 def test_predict_follows_the_rules_and_changes_nothing():

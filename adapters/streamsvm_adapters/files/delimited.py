@@ -81,7 +81,9 @@ def _may_hold_no_record(table: Table) -> bool:
             empty = np.array([value.strip() in ("", name) for value in column.values])
             suspects = suspects[empty[np.asarray(column.codes)[suspects]]]
         else:
-            suspects = suspects[[(column[i] or "").strip() in ("", name) for i in suspects]]
+            suspects = suspects[
+                [(column[i] or "").strip() in ("", name) for i in suspects.tolist()]
+            ]
         if not len(suspects):
             return False
     return True

@@ -111,15 +111,13 @@ class Journey:
         # Its footer is read first, so what comes through a pipe or a decompressor is stored.
         direct = feed.repeatable and not feed.compression
         with nullcontext() if direct else tempfile.NamedTemporaryFile(buffering=0) as copy:
-            digest = Digest()
-            for chunk in feed.chunks():
-                digest = digest.extended(chunk)
-                if copy:
-                    copy.write(chunk)
+            if copy:
+                copy.writelines(feed.chunks())
+            path = copy.name if copy else feed.name
+            digest = Digest.of_ends(path)
             index = self._ledger.with_digest(digest) if feed.repeatable else None
             earlier = self._take_up(feed, index, finished=None)
             mark = Mark(_full_name(feed), digest, earlier.lines if earlier else 0)
-            path = copy.name if copy else feed.name
             for batch in parquet.read(feed.name, path, mark.lines, self._context):
                 mark = mark._replace(lines=batch.first + len(batch))
                 yield batch, mark, mark.lines / batch.total

@@ -3,15 +3,17 @@
 So a renamed, copied or compressed file is not learned again, and a new file under an old name is.
 """
 
+import os
 import zlib
 from collections import defaultdict
 from typing import NamedTuple
 
 _OPENING = 2**16
+_ENDS = 2**23
 
 
 class Digest(NamedTuple):
-    """Stands for a file's first bytes: its text as far as it was read, or all of a Parquet file."""
+    """Stands for a file's first bytes: its text as far as it was read. Or for a Parquet file."""
 
     size: int = 0
     checksum: int = 0
@@ -21,6 +23,15 @@ class Digest(NamedTuple):
     def extended(self, data: bytes) -> "Digest":
         opening = zlib.crc32(data[: max(_OPENING - self.size, 0)], self.opening)
         return Digest(self.size + len(data), zlib.crc32(data, self.checksum), opening)
+
+    @classmethod
+    def of_ends(cls, path: str) -> "Digest":
+        """A Parquet file ends with the size and range of all its parts, so its ends tell it."""
+        size = os.path.getsize(path)
+        with open(path, "rb") as file:
+            digest = cls().extended(file.read(_ENDS))
+            file.seek(max(size - _ENDS, 0))
+            return digest.extended(file.read())._replace(size=size)
 
 
 class Mark(NamedTuple):
@@ -61,7 +72,7 @@ class Ledger:
         return sorted(found, key=lambda one: one[1].size)
 
     def with_digest(self, digest: Digest) -> int | None:
-        """The furthest mark in a file that was digested whole."""
+        """The furthest mark in a file that is known by its ends."""
         found = [index for index, mark in self._free.items() if mark.digest == digest]
         return max(found, key=lambda index: self._free[index].lines, default=None)
 

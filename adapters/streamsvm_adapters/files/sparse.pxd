@@ -1,7 +1,8 @@
 cimport cython
 from libc.math cimport NAN
 
-from streamsvm_adapters.files.tokens cimport Bytes, Tokens, number
+from streamsvm.row cimport prefetch
+from streamsvm_adapters.files.tokens cimport Bytes, Tokens, Word, number
 
 cdef int SOUND, BLANK, TOO_LARGE, NO_BAR, BAD_HEADER, BAD_FEATURE, REPEATED
 
@@ -14,8 +15,18 @@ cdef Bytes _past_word(Bytes p, unsigned char stop, unsigned char other) noexcept
 cdef Bytes _past_value(Bytes p, double* result, unsigned char stop) noexcept nogil
 
 
+cdef int WAITING
+
+cdef struct Feature:
+    Bytes space, name
+    Py_ssize_t space_size, size
+    Word key
+    double value
+
+
 @cython.final
 cdef class SparseLines:
+    cdef Feature[64] waiting
     cdef readonly Tokens names, words
     cdef readonly long long[::1] indptr
     cdef readonly int[::1] indices, labels, tags, faults, columns
@@ -36,8 +47,13 @@ cdef class SparseLines:
     @cython.locals(end=Bytes, bar=Bytes, count=int)
     cdef int _vw(self, Bytes p) except -1 nogil
 
-    @cython.locals(end=Bytes, after=Bytes, space=Bytes, space_size=Py_ssize_t, scale=double, value=double)
+    @cython.locals(
+        end=Bytes, after=Bytes, space=Bytes, space_size=Py_ssize_t, scale=double, value=double,
+        count=int,
+    )
     cdef int _namespaces(self, Bytes p) except -1 nogil
+
+    cdef int _add_waiting(self, int count) except -1 nogil
 
     @cython.locals(earlier=cython.longlong)
     cdef int _add(self, int code, double value) except -1 nogil

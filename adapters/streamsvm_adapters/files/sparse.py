@@ -1,7 +1,7 @@
 """A tokenizer of LIBSVM and Vowpal Wabbit lines, which no library reads as a quick stream."""
 
 from enum import IntEnum
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import cython
 import numpy as np
@@ -9,9 +9,13 @@ import numpy as np
 if not cython.compiled:
     from math import nan as NAN
 
+    from cython.cimports.streamsvm.row import prefetch
+
     from streamsvm_adapters.files.tokens import Tokens, number
 
 Pointer = Any
+
+WAITING = 64
 
 
 class Fault(IntEnum):
@@ -28,6 +32,9 @@ class SparseLines:
     `labels` and `tags` are codes in `words`. A line that is not sound has no entries, and
     `columns` tells where its fault is.
     """
+
+    if TYPE_CHECKING:
+        waiting: Any
 
     def __init__(self, vw: bool) -> None:
         self.vw = vw
@@ -73,7 +80,7 @@ class SparseLines:
         """`label qid:7 index:value ... # comment`"""
         end = _past_word(p, ord(":"), ord("#"))
         if end[0] != ord(":"):
-            self.labels[self.row] = self.words.code(p, 0, p, end - p)
+            self.labels[self.row] = self.words.code(p, end - p)
             p = _past_spaces(end)
         value = 0.0
         while p[0] != ord("\n") and p[0] != ord("#"):
@@ -91,7 +98,7 @@ class SparseLines:
             if after == cython.NULL:
                 return BAD_FEATURE
             if self.by_index[index] == 0 or index == self.by_index.shape[0] - 1:
-                self.by_index[index] = self.names.code(p, 0, p, end - p) + 1
+                self.by_index[index] = self.names.code(p, end - p) + 1
             if not self._add(self.by_index[index] - 1, value):
                 return REPEATED
             p = _past_spaces(after)
@@ -111,9 +118,9 @@ class SparseLines:
             # VW takes a word that touches the bar for the tag, even if it is the only one.
             if p[0] == ord("'") or end == bar:
                 p += p[0] == ord("'")
-                self.tags[self.row] = self.words.code(p, 0, p, end - p)
+                self.tags[self.row] = self.words.code(p, end - p)
             elif count == 0:
-                self.labels[self.row] = self.words.code(p, 0, p, end - p)
+                self.labels[self.row] = self.words.code(p, end - p)
             elif count > 1 or number(p, cython.address(self.weights[self.row]), True) != end:
                 return BAD_HEADER
             count += 1
@@ -122,7 +129,7 @@ class SparseLines:
 
     def _namespaces(self, p: Pointer) -> int:
         space = p
-        space_size = 0
+        space_size = count = 0
         scale = value = 1.0
         while p[0] != ord("\n"):
             self.at = p
@@ -140,9 +147,24 @@ class SparseLines:
             elif end == p:
                 return BAD_FEATURE
             else:
-                self._add(self.names.code(space, space_size, p - 1, end - p + 1), scale * value)
+                feature: Pointer = cython.address(self.waiting[count])
+                feature.space, feature.space_size = space, space_size
+                feature.name, feature.size, feature.value = p - 1, end - p + 1, scale * value
+                feature.key = self.names.key(space, space_size, feature.name, feature.size)
+                count = self._add_waiting(count + 1) if count + 1 == WAITING else count + 1
             p = _past_spaces(after)
+        self._add_waiting(count)
         return SOUND
+
+    def _add_waiting(self, count: int) -> int:
+        """Names are looked up many at a time, so that their waits for memory overlap."""
+        for k in range(count):
+            one: Pointer = cython.address(self.waiting[k])
+            one.key = self.names.joined(one.key, one.space, one.space_size, one.name, one.size)
+            prefetch(cython.address(self.seen[one.key]))
+        for k in range(count):
+            self._add(self.waiting[k].key, self.waiting[k].value)
+        return 0
 
     def _add(self, code: int, value: float) -> int:
         """Add an entry to the row. If the name is there already, add to its value and return 0."""

@@ -1,6 +1,8 @@
 cimport cython
 from libc.stdlib cimport strtod
-from libc.string cimport memchr, memcmp, memcpy
+from libc.string cimport memchr, memcpy
+
+from streamsvm.row cimport prefetch
 
 ctypedef const unsigned char* Bytes
 ctypedef unsigned long long Word
@@ -41,12 +43,16 @@ cdef class Tokens:
     @cython.locals(base=Py_ssize_t, code=Py_ssize_t, text=bytes)
     cpdef list since(self, Py_ssize_t first)
 
-    @cython.locals(
-        key=Word, total=Word, start=Py_ssize_t, end=Py_ssize_t, slot=Py_ssize_t, code=int,
-        known=Bytes,
-    )
-    cdef int code(
+    cdef int code(self, Bytes token, Py_ssize_t size) except -1 nogil
+
+    @cython.locals(key=Word)
+    cdef Word key(
         self, Bytes prefix, Py_ssize_t prefix_size, Bytes token, Py_ssize_t size
+    ) noexcept nogil
+
+    @cython.locals(total=Word, start=Py_ssize_t, end=Py_ssize_t, slot=Py_ssize_t, code=int)
+    cdef int joined(
+        self, Word key, Bytes prefix, Py_ssize_t prefix_size, Bytes token, Py_ssize_t size
     ) except -1 nogil
 
     @cython.locals(mixed=Word, slot=Py_ssize_t)

@@ -10,7 +10,8 @@ import numpy as np
 
 if not cython.compiled:
     from cython.cimports.libc.stdlib import strtod
-    from cython.cimports.libc.string import memchr, memcmp, memcpy
+    from cython.cimports.libc.string import memchr, memcpy
+    from cython.cimports.streamsvm.row import prefetch
 
 Pointer = Any
 
@@ -107,7 +108,7 @@ class Tokens:
     """Numbers distinct runs of bytes in the order in which they first appear.
 
     A row of `table` holds a token's key, and its size and code. The key of a token of up to
-    eight bytes is the token itself, so most look-ups touch nothing else.
+    eight bytes is the token itself, and that of a longer one a 64-bit hash.
     """
 
     def __init__(self) -> None:
@@ -125,22 +126,23 @@ class Tokens:
             tokens.append(text[self.starts[code] - base : self.starts[code + 1] - base])
         return tokens
 
-    def code(self, prefix: Pointer, prefix_size: int, token: Pointer, size: int) -> int:
-        """The code of `prefix` and `token` joined."""
+    def code(self, token: Pointer, size: int) -> int:
+        return self.joined(self.key(token, 0, token, size), token, 0, token, size)
+
+    def key(self, prefix: Pointer, prefix_size: int, token: Pointer, size: int) -> int:
+        """The key of `prefix` and `token` joined. Its row of the table starts to load."""
         key = _folded(_folded(0, prefix, prefix_size), token, size)
+        prefetch(cython.address(self.table[self._home(key), 0]))
+        return key
+
+    def joined(self, key: int, prefix: Pointer, prefix_size: int, token: Pointer, size: int) -> int:
+        """The code of `prefix` and `token` joined, whose `key` is known."""
         total = prefix_size + size
         slot = self._home(key)
         while self.table[slot, 1]:
             if self.table[slot, 0] == key and self.table[slot, 1] >> 32 == total:
                 code: int = (self.table[slot, 1] & 0x7FFFFFFF) - 1
-                if total <= 8:
-                    return code
-                known: Pointer = cython.address(self.text[self.starts[code]])
-                if (
-                    memcmp(known, prefix, prefix_size) | memcmp(known + prefix_size, token, size)
-                    == 0
-                ):
-                    return code
+                return code
             slot = (slot + 1) & (self.table.shape[0] - 1)
         start = self.starts[self.count]
         end = start + total

@@ -84,7 +84,7 @@ class UniformLines:
                 end = _past_number(at, cells + part)
             else:
                 end = _past_scalar(at)
-                cells[part] = self.tokens.code(at, 0, at, end - at)
+                cells[part] = self.tokens.code(at, end - at)
             if end == at:
                 return cython.NULL
             p = _past_spaces(end)
@@ -101,7 +101,7 @@ class UniformLines:
             else:
                 while end[0] != separator and end[0] != ord("\n"):
                     end += 1
-                cells[part] = self.tokens.code(p, 0, p, end - p)
+                cells[part] = self.tokens.code(p, end - p)
             if end[0] != (separator if part < last else ord("\n")):
                 return cython.NULL
             p = end + 1

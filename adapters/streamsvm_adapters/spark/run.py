@@ -12,7 +12,7 @@ from streamsvm.merging import merge_states
 from streamsvm.protocols import Batch
 from streamsvm.results import Results
 from streamsvm.rows import Records
-from streamsvm.run import MAX_DRIFTS, MAX_POINTS, Run
+from streamsvm.run import MAX_DRIFTS, Run
 from streamsvm.settings import RunSettings
 from streamsvm.state import StateFolder
 from streamsvm.summary import Point
@@ -126,10 +126,8 @@ class SparkRun(Run):
             results.points.append(
                 cast(Point, {name: figures[name] for name in Point.__annotations__})
             )
-        while self.samples >= MAX_POINTS * self.stride:
-            self.stride *= 2
-        points = self.history + results.points
-        self.history = list({-(-one["samples"] // self.stride): one for one in points}.values())
+        self.history += results.points
+        self.thin_history()
 
     def _add_metrics(self, part: Part) -> None:
         ours, theirs = storage.snapshot(self.metrics), part["run"]["metrics"]
