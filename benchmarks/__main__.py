@@ -17,7 +17,6 @@ SUITES: list[str] = [
     "one_sample",
     "batch",
     "production",
-    # one a line
     "files",
     "spark",
     "kafka",

@@ -1,6 +1,7 @@
 """A soft-margin SVM that learns from a stream. The step is in step.py, the loop in loop.py."""
 
 from importlib import import_module
+from importlib.util import find_spec
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
@@ -21,6 +22,12 @@ __all__ = [
     "merge",
     "replay",
 ]
+
+if (_step := find_spec("streamsvm.step")) and str(_step.origin).endswith(".py"):
+    raise ImportError(
+        f"{_step.origin} is not compiled: run `pip install -e .` in this clone, "
+        "or start Python in another folder"
+    )
 
 
 def __getattr__(name: str) -> Any:

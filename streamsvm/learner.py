@@ -7,6 +7,7 @@ from typing import Any
 
 import cython
 
+from streamsvm import storage
 from streamsvm.errors import RecordError, quote
 from streamsvm.kernels import Poly, Rbf
 from streamsvm.results import Prediction
@@ -27,7 +28,7 @@ if not cython.compiled:
     from streamsvm.weights import Weights
 
 HEAVIEST = 1e30
-UNDER_WAY = 2000
+UNDER_WAY = 2000  # samples
 KERNELS = {"poly": Poly, "rbf": Rbf}
 
 
@@ -220,6 +221,17 @@ class Learner:
                 self.learn(y, truth, s)
         finally:
             self.release()
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        with self:
+            return Learner, (self.parameters, self.many), storage.snapshot(self)
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        storage.restore(self, state)
+
+    def __sizeof__(self) -> int:
+        """With the arrays, which river's walk through a model's memory cannot see."""
+        return object.__sizeof__(self) + storage.array_bytes(self)
 
     def acquire(self) -> None:
         """A re-entrant lock for the price of a comparison: compiled code keeps the GIL from the

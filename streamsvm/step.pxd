@@ -5,7 +5,7 @@ from streamsvm.row cimport Row, inner
 from streamsvm.scores cimport Scores
 from streamsvm.weights cimport Weights
 
-cdef double BOOST, POLY_BOOST, BIAS_SIZE, LEAST_ENERGY, MEMORY
+cdef double BOOST, POLY_BOOST, BIAS_SIZE, LEAST_ENERGY, MOST_OUTWEIGHED, MEMORY
 
 cdef double _decayed(double rate, double t, double power) noexcept
 

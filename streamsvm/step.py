@@ -21,7 +21,8 @@ if not cython.compiled:
 BOOST = 8.0  # a step that stops at the margin can afford a high rate...
 POLY_BOOST = 2.0  # ...but less so on products, whose tails are heavy
 BIAS_SIZE = 2.0  # b moves as would the weight of a constant feature of this size
-LEAST_ENERGY = 0.25
+LEAST_ENERGY = 0.25  # bounds a feature's first rate
+MOST_OUTWEIGHED = 1000.0  # or one absurd sample weight would mute all that follow
 MEMORY = 1000.0  # steps that a feature's rate remembers, so that it levels off above 0
 
 
@@ -109,6 +110,7 @@ class AdaptiveStep(Step):
         self.boost = POLY_BOOST if parameters.kernel == "poly" else BOOST
         self.energy = np.zeros(1)
         self.steps = 0.0
+        """The energy of b: a fading count of the steps."""
         self.heaviest = 0.0
 
     def rate(self) -> float:
@@ -135,7 +137,7 @@ class AdaptiveStep(Step):
 
     def temper(self, s: float) -> float:
         """Steps already go as far as the margin, so a heavy sample makes the others lighter."""
-        self.heaviest = max(s, self.heaviest * (1 - 1e-4))
+        self.heaviest = max(s, min(self.heaviest * (1 - 1 / MEMORY), MOST_OUTWEIGHED * s))
         return 1.0 if s == self.heaviest else s / self.heaviest
 
     def fit(self, width: int) -> None:

@@ -29,13 +29,25 @@ def snapshot(part: Any) -> Any:
     """A copy of the attributes that `part` lists in STORED, and of theirs in turn."""
     if hasattr(part, "STORED"):
         return {name: snapshot(getattr(part, name)) for name in part.STORED.split()}
-    if isinstance(part, list):
-        return [snapshot(item) for item in part] if part and hasattr(part[0], "STORED") else part[:]
-    if isinstance(part, deque):
+    if _is_list_of_parts(part):
+        return [snapshot(item) for item in part]
+    if isinstance(part, (list, deque)):
         return list(part)
     if isinstance(part, dict):
         return dict(part)
     return np.array(part) if hasattr(part, "strides") and hasattr(part, "base") else part
+
+
+def array_bytes(part: Any) -> int:
+    if hasattr(part, "STORED"):
+        return sum(array_bytes(getattr(part, name)) for name in part.STORED.split())
+    if _is_list_of_parts(part):
+        return sum(map(array_bytes, part))
+    return getattr(part, "nbytes", 0)
+
+
+def _is_list_of_parts(value: Any) -> bool:
+    return isinstance(value, list) and bool(value) and hasattr(value[0], "STORED")
 
 
 def restore(part: Any, state: dict[str, Any]) -> None:

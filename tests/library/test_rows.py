@@ -120,6 +120,12 @@ def test_a_wrong_sample_weight_is_refused(weight):
         OnlineSVM().learn_one({"a": 1}, True, weight)
 
 
+def test_one_absurd_sample_weight_does_not_mute_the_rest():
+    model = OnlineSVM()
+    model.learn_one({}, True, w=1e30)
+    assert hits(model, stream(6000, noise=0))[-1000:].mean() > 0.95
+
+
 def test_a_sample_of_weight_zero_changes_nothing():
     model = OnlineSVM()
     model.learn_one({"a": 1, "b": "c"}, -1, w=0)

@@ -34,7 +34,14 @@ def test_loading_after_every_sample_changes_nothing(blank, path):
     assert model._get_params() == blank._get_params()
 
 
-@pytest.mark.parametrize("duplicate", [copy.deepcopy, lambda one: pickle.loads(pickle.dumps(one))])
+@pytest.mark.parametrize(
+    "duplicate",
+    [
+        copy.deepcopy,
+        lambda one: pickle.loads(pickle.dumps(one)),
+        lambda one: one.clone(include_attributes=True),
+    ],
+)
 def test_a_copy_goes_on_alone_and_alike(duplicate):
     samples = stream(7000)
     model = train(OnlineSVM(), samples[:6000])
@@ -42,6 +49,10 @@ def test_a_copy_goes_on_alone_and_alike(duplicate):
     other = train(duplicate(model), samples[6000:])
     assert state(model) == before
     assert state(other) == state(train(model, samples[6000:]))
+
+
+def test_river_sees_the_memory_of_the_arrays():
+    assert OnlineSVM(kernel="poly", max_features=10**6)._raw_memory_usage > 8 * 10**6
 
 
 def test_names_stay_distinct(path):
