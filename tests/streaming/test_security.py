@@ -3,6 +3,7 @@
 import json
 import os
 import subprocess
+import sys
 from types import SimpleNamespace
 
 import pytest
@@ -94,6 +95,25 @@ def test_a_wrong_password_stops_the_daemon(secured, state):
     done = run(state, *secured.scram, *secured.trust, sasl_password="wrong-s3cret")
     assert done.returncode == 1
     assert "Authentication failed" in done.stderr
+
+
+def test_a_refusal_is_heard_when_it_comes_with_the_end_of_the_connection(secured, state):
+    slow_reader = (
+        "import sys, time\n"
+        "from kafka.net.transport import KafkaSSLTransport as transport\n"
+        "receive = transport._sock_recv\n"
+        "transport._sock_recv = lambda self: time.sleep(0.1) or receive(self)\n"
+        "from streamsvm_adapters.cli import main\n"
+        "sys.exit(main())"
+    )
+    flags = ["--state", state, "--http=off", "--until-end", *secured.scram, *secured.trust]
+    done = subprocess.run(
+        [sys.executable, "-c", slow_reader, "consume", *flags],
+        env=os.environ | {"STREAMSVM_SASL_PASSWORD": "wrong"},
+        capture_output=True,
+        timeout=60,
+    )
+    assert b"Authentication failed" in done.stderr
 
 
 def test_an_untrusted_broker_stops_the_daemon(secured, state):

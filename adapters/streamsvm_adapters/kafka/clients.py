@@ -8,6 +8,7 @@ from typing import Any
 
 from kafka.errors import KafkaError, KafkaTimeoutError
 from kafka.net.compat import KafkaNetClient
+from kafka.net.transport import KafkaSSLTransport, KafkaTCPTransport
 from pydantic import SecretStr
 
 from streamsvm.errors import SettingsError
@@ -42,6 +43,22 @@ class _FirstFailure(logging.Handler):
 _client_log = logging.getLogger("kafka")
 _client_log.setLevel(logging.WARNING)
 _client_log.propagate = False
+
+
+def _hear_last_words(transport: Any) -> None:
+    """The client drops bytes that it reads together with the connection's end. A broker refuses a
+    password in just that way, which would then look like an outage, and be waited out for ever."""
+    receive = transport._sock_recv
+
+    def receive_before_failing(self: Any) -> tuple[bytes, Exception | None]:
+        data, error = receive(self)
+        return data, None if data else error  # the next read meets the end again
+
+    transport._sock_recv = receive_before_failing
+
+
+_hear_last_words(KafkaTCPTransport)
+_hear_last_words(KafkaSSLTransport)
 
 
 def connect(kind: Any, connection: Connection, **defaults: Any) -> Any:
