@@ -71,7 +71,7 @@ class _Numeric(Rows):
             slots[k] = self.bound[columns[k] if columns else k] - 1
             unbound |= slots[k]
             row.values[start + k] = values[k]
-        for k in range(0, min(size, AHEAD), 8):  # a later row loads while this one is learned
+        for k in range(0, size, 8):  # a later row loads while this one is learned
             prefetch(cython.address(values[k + max(size, AHEAD)]))
             if columns:
                 prefetch(cython.address(columns[k + max(size, AHEAD)]))

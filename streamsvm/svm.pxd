@@ -1,0 +1,1 @@
+# The classifiers stay Python classes, as river needs. Compiled, their methods are cheaper to call.
