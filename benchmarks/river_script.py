@@ -35,27 +35,32 @@ def records(path):
 
 
 def samples(path):
+    """Dense numbers, what must not be centred (indicators and sparse values), and the label."""
     if path.endswith(".libsvm"):
-        yield from ((x, y > 0) for x, y in stream.iter_libsvm(path))
+        is_sparse = len({name for x, _ in islice(stream.iter_libsvm(path), 20) for name in x}) > 100
+        for x, y in stream.iter_libsvm(path):
+            yield ({}, x, y > 0) if is_sparse else (x, {}, y > 0)
         return
     for record in records(path):
-        y, x = record.pop("label") > 0, {}
+        y, numbers, words = record.pop("label") > 0, {}, {}
         for name, value in record.items():
             if isinstance(value, str):
-                x.update({f"{name}={word}": 1.0 for word in value.split()})
+                words.update({f"{name}={word}": 1.0 for word in value.split()})
             elif value is not None:
-                x[name] = value
-        yield x, y
+                numbers[name] = value
+        yield numbers, words, y
 
 
 def main(path, most):
-    model = preprocessing.StandardScaler() | linear_model.LogisticRegression(
-        loss=optim.losses.Hinge()
-    )
+    scaler = preprocessing.StandardScaler()
+    model = linear_model.LogisticRegression(loss=optim.losses.Hinge())
     rolling = [utils.Rolling(metric, 1000) for metric in (metrics.Accuracy, metrics.F1)]
     rows = right = 0
     began = time.perf_counter()
-    for x, y in islice(samples(path), most):
+    for numbers, x, y in islice(samples(path), most):
+        if numbers:
+            scaler.learn_one(numbers)
+            x |= scaler.transform_one(numbers)
         guess = model.predict_one(x)
         for metric in rolling:
             metric.update(y, guess)
