@@ -9,11 +9,11 @@ import numpy as np
 from benchmarks import samples
 from benchmarks.harness import STREAMSVM, Figure, Row, process, timed
 from streamsvm import OnlineSVM
-from streamsvm.columns import Numbers
 from streamsvm.protocols import Batch
-from streamsvm.records import Samples
-from streamsvm.rows import Matrix
-from streamsvm.run import Run
+from streamsvm.records.columns import Numbers
+from streamsvm.records.roles import Samples
+from streamsvm.records.rows import Matrix
+from streamsvm.run.run import Run
 from streamsvm.settings import RunSettings
 
 

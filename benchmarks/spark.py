@@ -16,9 +16,10 @@ from pyarrow import parquet
 
 from benchmarks.harness import STREAMSVM, Figure, Process, Row, Timing, process, race, timed
 from scripts.broker import Broker
-from streamsvm import OnlineSVM, merge, replay, storage
+from streamsvm import OnlineSVM, merge, replay
+from streamsvm.run.state import StateFolder
 from streamsvm.settings import RunSettings
-from streamsvm.state import StateFolder
+from streamsvm.store.packing import unpack
 from streamsvm_adapters import read
 from streamsvm_adapters.kafka.options import Reading
 from streamsvm_adapters.spark import files, query, session
@@ -191,7 +192,7 @@ def merge_seconds(rows: pa.Table, parts: int = 16) -> float:
     raw = packed["part"][0].as_py()
     [best] = race(
         lambda: SparkRun.of(run.settings).process(
-            MicroBatch.of([storage.unpack(raw) for _ in range(parts)])
+            MicroBatch.of([unpack(raw) for _ in range(parts)])
         )
     )
     return best.seconds / parts

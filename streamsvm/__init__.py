@@ -1,4 +1,4 @@
-"""A soft-margin SVM that learns from a stream. The step is in step.py, the loop in loop.py."""
+"""A soft-margin SVM that learns from a stream. The step is in model/step.py."""
 
 from importlib import import_module
 from importlib.util import find_spec
@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from streamsvm.errors import RecordError, SettingsError, StateError, StreamsvmError
     from streamsvm.merging import merge
-    from streamsvm.replaying import replay
-    from streamsvm.summary import Summary
+    from streamsvm.metrics.summary import Summary
+    from streamsvm.run.replay import replay
     from streamsvm.svm import MulticlassSVM, OnlineSVM
 
 __all__ = [
@@ -23,7 +23,7 @@ __all__ = [
     "replay",
 ]
 
-if (_step := find_spec("streamsvm.step")) and str(_step.origin).endswith(".py"):
+if (_step := find_spec("streamsvm.model.step")) and str(_step.origin).endswith(".py"):
     raise ImportError(
         f"{_step.origin} is not compiled: run `pip install -e .` in this clone, "
         "or start Python in another folder"
@@ -33,7 +33,7 @@ if (_step := find_spec("streamsvm.step")) and str(_step.origin).endswith(".py"):
 def __getattr__(name: str) -> Any:
     """Import on first use, so that `streamsvm --help` does not wait for numpy."""
     if name in __all__:
-        for module in ("errors", "summary", "svm", "merging", "replaying"):
+        for module in ("errors", "metrics.summary", "svm", "merging", "run.replay"):
             if hasattr(found := import_module(f"streamsvm.{module}"), name):
                 return getattr(found, name)
     raise AttributeError(f"module 'streamsvm' has no attribute {name!r}")

@@ -11,13 +11,13 @@ from typing import Any, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
-from streamsvm import storage
 from streamsvm.errors import StreamsvmError, quote
+from streamsvm.features.scaler import FEATURE, SHAPE
+from streamsvm.features.vocabulary import Vocabulary
 from streamsvm.kinds import Kind
-from streamsvm.labels import MAX_CLASSES
-from streamsvm.scaler import FEATURE, SHAPE
+from streamsvm.model.labels import MAX_CLASSES
+from streamsvm.store.packing import frozen
 from streamsvm.svm import SVM
-from streamsvm.vocabulary import Vocabulary
 
 Model = TypeVar("Model", bound=SVM)
 State = dict[str, Any]
@@ -66,11 +66,11 @@ def merge_states(base: State, models: Sequence[State]) -> State:
 
 def _names(learner: State) -> list[Hashable]:
     names = learner["encoder"]["vocabulary"]["names"]
-    return [name if type(name) is str else storage.frozen(name) for name in names]
+    return [name if type(name) is str else frozen(name) for name in names]
 
 
 def _classes(learner: State) -> list[Any]:
-    return list(map(storage.frozen, learner["labels"]["classes"]))
+    return list(map(frozen, learner["labels"]["classes"]))
 
 
 def _difference(base: State, model: State) -> str | None:
@@ -78,7 +78,7 @@ def _difference(base: State, model: State) -> str | None:
     if model["multiclass"] != base["multiclass"]:
         return "only one of them is a MulticlassSVM"
     for name, value in base["parameters"].items():
-        if storage.frozen(model["parameters"][name]) != storage.frozen(value):
+        if frozen(model["parameters"][name]) != frozen(value):
             return f"its {name} is {quote(model['parameters'][name])}, not {quote(value)}"
     old, new = base["learner"], model["learner"]
     if new["step"]["t"] < old["step"]["t"]:

@@ -8,10 +8,10 @@ from typing import TYPE_CHECKING, Any, Protocol
 
 if TYPE_CHECKING:
     from streamsvm.errors import RecordError
-    from streamsvm.records import Samples
-    from streamsvm.results import Results
-    from streamsvm.rows import Rows
-    from streamsvm.run import Run
+    from streamsvm.records.roles import Samples
+    from streamsvm.records.rows import Rows
+    from streamsvm.run.results import Results
+    from streamsvm.run.run import Run
 
 Position = Any
 """Where a source or a sink goes on from, in values that JSON can hold. None is the start."""

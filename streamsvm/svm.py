@@ -8,11 +8,15 @@ from typing import Any, Literal, Self
 import numpy as np
 from river import base
 
-from streamsvm import explain, frames, many, storage
-from streamsvm.columns import Values
 from streamsvm.errors import StateError
-from streamsvm.learner import Learner
+from streamsvm.model import batches, explain
+from streamsvm.model.learner import Learner
+from streamsvm.records import frames
+from streamsvm.records.columns import Values
 from streamsvm.settings import Parameters
+from streamsvm.store import file
+from streamsvm.store.packing import check_storable, frozen
+from streamsvm.store.parts import restore, snapshot
 
 
 class SVM(base.Classifier):
@@ -81,7 +85,7 @@ class SVM(base.Classifier):
         else:
             weights = frames.column_of(w, len(rows), "w")
         with self._learner as learner:
-            many.learn(learner, rows, labels, weights)
+            batches.learn(learner, rows, labels, weights)
 
     def predict_many(self, X: Any) -> Any:
         _, guesses, classes = self._score_many(X, calibrated=False)
@@ -103,7 +107,7 @@ class SVM(base.Classifier):
     def _score_many(self, X: Any, calibrated: bool) -> tuple[Any, Any, list[Any]]:
         rows = frames.rows_of(X)
         with self._learner as learner:
-            return *many.score(learner, rows, calibrated), self.classes
+            return *batches.score(learner, rows, calibrated), self.classes
 
     @property
     def classes(self) -> list[Any]:
@@ -135,14 +139,14 @@ class SVM(base.Classifier):
         state = self.__getstate__()
         encoder = state["learner"]["encoder"]
         for name in (*encoder["vocabulary"]["names"], *encoder["kinds"], *self.classes):
-            storage.check_storable(name)
-        storage.write(Path(path), {"model": state})
+            check_storable(name)
+        file.write(Path(path), {"model": state})
 
     @classmethod
     def load(cls, path: str | os.PathLike[str]) -> Self:
         """Read the model of a file that `save` wrote, or of a state folder."""
         path = Path(path)
-        stored = storage.read_latest(path)[0] if path.is_dir() else storage.read(path)
+        stored = file.read_latest(path)[0] if path.is_dir() else file.read(path)
         model = cls.__new__(cls)
         if stored["model"]["multiclass"] != model._multiclass:
             other = "OnlineSVM" if model._multiclass else "MulticlassSVM"
@@ -155,13 +159,13 @@ class SVM(base.Classifier):
             return {
                 "multiclass": self._multiclass,
                 "parameters": learner.parameters.part(Parameters),
-                "learner": storage.snapshot(learner),
+                "learner": snapshot(learner),
             }
 
     def __setstate__(self, state: dict[str, Any]) -> None:
-        parameters = state["parameters"] | {"labels": storage.frozen(state["parameters"]["labels"])}
+        parameters = state["parameters"] | {"labels": frozen(state["parameters"]["labels"])}
         SVM.__init__(self, **parameters)
-        storage.restore(self._learner, state["learner"])
+        restore(self._learner, state["learner"])
 
 
 class OnlineSVM(SVM):

@@ -8,10 +8,10 @@ import pyarrow as pa
 from numpy.typing import NDArray
 from pyarrow import types
 
-from streamsvm.columns import Column, Numbers, Texts, Values
 from streamsvm.errors import StreamsvmError, quote
 from streamsvm.kinds import Kind
-from streamsvm.table import Table
+from streamsvm.records.columns import Column, Numbers, Texts, Values
+from streamsvm.records.table import Table
 
 
 def table(batch: pa.RecordBatch, kinds: Mapping[Any, Kind] | None = None) -> Table:

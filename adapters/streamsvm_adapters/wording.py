@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 from streamsvm.settings import RunSettings
 
 if TYPE_CHECKING:
-    from streamsvm.run import Run
+    from streamsvm.run.run import Run
 
 ERASE_LINE = "\r\x1b[K"
 

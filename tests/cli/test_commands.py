@@ -9,7 +9,7 @@ from importlib.metadata import version
 
 import pytest
 
-from streamsvm.summary import Summary
+from streamsvm.metrics.summary import Summary
 from streamsvm_adapters.cli import COMMANDS
 from tests.cli.data import read_lines, records, summary_of, write_lines
 from tests.support import COMMAND, streamsvm

@@ -4,7 +4,7 @@ import re
 import shlex
 from pathlib import Path
 
-from streamsvm.summary import Summary
+from streamsvm.metrics.summary import Summary
 from tests.cli.data import records, write_lines
 from tests.support import streamsvm
 

@@ -9,12 +9,12 @@ from pathlib import Path
 
 import pytest
 
-from streamsvm.loop import Schedule, drive
 from streamsvm.protocols import Batch, Source
-from streamsvm.records import parse_messages
-from streamsvm.run import Run
+from streamsvm.records.decoding import parse_messages
+from streamsvm.run.loop import Schedule, drive
+from streamsvm.run.run import Run
+from streamsvm.run.state import StateFolder
 from streamsvm.settings import RunSettings
-from streamsvm.state import StateFolder
 from streamsvm_adapters.sinks.appending import AppendedFile
 from streamsvm_adapters.sinks.metrics import MetricsFile
 from streamsvm_adapters.sinks.predictions import PredictionsFile

@@ -10,10 +10,10 @@ from dataclasses import dataclass, field
 import pyarrow as pa
 from pyarrow import parquet
 
-from streamsvm.loop import drive
 from streamsvm.protocols import Batch, Sink
-from streamsvm.records import parse_messages
-from streamsvm.run import Run
+from streamsvm.records.decoding import parse_messages
+from streamsvm.run.loop import drive
+from streamsvm.run.run import Run
 from streamsvm.settings import RunSettings
 from streamsvm_adapters.files import FileOptions, FileSource, recording
 from streamsvm_adapters.files.reading import BLOCK_SIZE

@@ -5,7 +5,7 @@ import gzip
 import pytest
 
 from streamsvm.errors import StreamsvmError
-from streamsvm.kinds import MAX_FIELDS, MAX_RECORD_BYTES
+from streamsvm.records.values import MAX_FIELDS, MAX_RECORD_BYTES
 from streamsvm_adapters.files import recording
 from tests.files.samples import FORMATS, as_csv, as_jsonl, as_parquet, learn, records, zstd
 

@@ -4,11 +4,12 @@ import json
 
 import numpy as np
 
-from streamsvm import storage
 from streamsvm.protocols import Batch
-from streamsvm.records import parse_messages
-from streamsvm.run import Run
+from streamsvm.records.decoding import parse_messages
+from streamsvm.run.run import Run
 from streamsvm.settings import RunSettings
+from streamsvm.store.packing import pack
+from streamsvm.store.parts import snapshot
 
 PLAIN = {"adaptive": False, "learning_rate": 0.1, "power": 0}
 
@@ -59,11 +60,11 @@ def hits(model, samples):
 
 def state(model):
     """Equal only if every bit of the two models is."""
-    return storage.pack(model.__getstate__())
+    return pack(model.__getstate__())
 
 
 def run_state(run):
-    return state(run.model), storage.pack(storage.snapshot(run))
+    return state(run.model), pack(snapshot(run))
 
 
 def new_run(**settings):

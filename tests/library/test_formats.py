@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 from streamsvm import MulticlassSVM, OnlineSVM
-from streamsvm.state import StateFolder
+from streamsvm.run.state import StateFolder
 from tests.library.support import send
 
 FORMAT_1 = Path(__file__).with_name("format1")

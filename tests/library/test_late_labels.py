@@ -3,8 +3,8 @@
 import pytest
 
 from streamsvm import OnlineSVM, SettingsError
+from streamsvm.run.state import StateFolder
 from streamsvm.settings import RunSettings
-from streamsvm.state import StateFolder
 from tests.library.support import PLAIN, messy, new_run, run_state, send, state, train
 
 JOIN = {"id": "id", "time": "t", "max_age": 100}

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from river import datasets, metrics, utils
 
 from streamsvm import MulticlassSVM, OnlineSVM, StreamsvmError, replay
-from streamsvm.metrics import Metrics
+from streamsvm.metrics.tally import Metrics
 from tests.library.support import new_run, pairs, send, stream
 
 TWO = {"precision": metrics.Precision, "recall": metrics.Recall, "f1": metrics.F1}

@@ -10,10 +10,10 @@ import pytest
 from river import datasets
 
 from streamsvm import MulticlassSVM, OnlineSVM, RecordError, replay
-from streamsvm.columns import Numbers
 from streamsvm.protocols import Batch
-from streamsvm.records import Samples
-from streamsvm.rows import Matrix
+from streamsvm.records.columns import Numbers
+from streamsvm.records.roles import Samples
+from streamsvm.records.rows import Matrix
 from tests.library.support import hits, matrix, messy, new_run, pairs, state, stream, train
 
 

@@ -11,12 +11,13 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from streamsvm import RecordError, SettingsError
-from streamsvm.columns import Numbers, Texts, Values
-from streamsvm.kinds import MAX_DEPTH, MAX_FIELDS, MAX_RECORD_BYTES, Kind, kind_of, kind_of_many
+from streamsvm.kinds import Kind
 from streamsvm.protocols import Batch
-from streamsvm.records import parse_time
-from streamsvm.rows import Records
-from streamsvm.table import Table
+from streamsvm.records.columns import Numbers, Texts, Values
+from streamsvm.records.roles import parse_time
+from streamsvm.records.rows import Records
+from streamsvm.records.table import Table
+from streamsvm.records.values import MAX_DEPTH, MAX_FIELDS, MAX_RECORD_BYTES, kind_of, kind_of_many
 from tests.library.support import messy, new_run, run_state, send, state
 
 

@@ -6,7 +6,8 @@ import pickle
 
 import pytest
 
-from streamsvm import MulticlassSVM, OnlineSVM, StateError, storage
+from streamsvm import MulticlassSVM, OnlineSVM, StateError
+from streamsvm.store import file
 from tests.library.support import messy, state, stream, train
 
 MODELS = {
@@ -82,7 +83,7 @@ def test_any_damage_is_noticed(path):
 
 def test_a_newer_format_is_refused(path, monkeypatch):
     with monkeypatch.context() as later:
-        later.setattr(storage, "VERSION", storage.VERSION + 1)
+        later.setattr(file, "VERSION", file.VERSION + 1)
         OnlineSVM().save(path)
     with pytest.raises(StateError, match="upgrade"):
         OnlineSVM.load(path)

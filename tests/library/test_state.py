@@ -5,11 +5,11 @@ import json
 import pytest
 
 from streamsvm import OnlineSVM, SettingsError, StateError
-from streamsvm.loop import Schedule, drive
 from streamsvm.protocols import Batch, Sink, Source
-from streamsvm.records import parse_messages
+from streamsvm.records.decoding import parse_messages
+from streamsvm.run.loop import Schedule, drive
+from streamsvm.run.state import StateFolder
 from streamsvm.settings import RunSettings
-from streamsvm.state import StateFolder
 from tests.library.support import messy, run_state
 
 RECORDS = [json.dumps(x | {"label": y}).encode() for x, y in messy(100)]

@@ -9,8 +9,8 @@ from pathlib import Path
 from prometheus_client.parser import text_string_to_metric_families
 
 from streamsvm.protocols import Batch
-from streamsvm.rows import Records
-from streamsvm.run import Run
+from streamsvm.records.rows import Records
+from streamsvm.run.run import Run
 from streamsvm.settings import RunSettings
 
 ROOT = Path(__file__).parents[2]

@@ -8,8 +8,8 @@ import pytest
 
 from streamsvm import SettingsError, StateError, StreamsvmError, replay
 from streamsvm.protocols import Sink
+from streamsvm.run.state import StateFolder
 from streamsvm.settings import RunSettings
-from streamsvm.state import StateFolder
 from streamsvm_adapters import read
 from streamsvm_adapters.sinks.rejects import RejectsFile
 from streamsvm_adapters.spark import learn

@@ -7,11 +7,11 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from streamsvm import storage
 from streamsvm.protocols import Batch
-from streamsvm.rows import Records
-from streamsvm.run import MAX_POINTS, Run
+from streamsvm.records.rows import Records
+from streamsvm.run.run import MAX_POINTS, Run
 from streamsvm.settings import RunSettings
+from streamsvm.store.packing import unpack
 from streamsvm_adapters.spark.partition import Layout, Task
 from streamsvm_adapters.spark.run import MicroBatch, SparkRun
 from tests.scaling.test_merge import samples
@@ -29,7 +29,7 @@ def take(run, partitions):
     for rows in partitions:
         values = pa.array([json.dumps(row).encode() for row in rows], pa.binary())
         batch = pa.record_batch({"value": values, "offset": range(len(rows))})
-        parts += [storage.unpack(one["part"][0].as_py()) for one in task([batch[:7], batch[7:]])]
+        parts += [unpack(one["part"][0].as_py()) for one in task([batch[:7], batch[7:]])]
     return run.process(MicroBatch.of(parts))
 
 

@@ -2,7 +2,7 @@
 
 import logging
 
-from streamsvm.state import StateFolder
+from streamsvm.run.state import StateFolder
 from streamsvm_adapters.cli import FAILED
 from streamsvm_adapters.cli.output import Printing, print_summary
 from streamsvm_adapters.cli.signals import stop_on_signals

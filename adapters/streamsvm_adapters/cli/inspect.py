@@ -6,8 +6,8 @@ from typing import Any
 
 from pydantic import Field
 
-from streamsvm.run import Run
-from streamsvm.state import StateFolder
+from streamsvm.run.run import Run
+from streamsvm.run.state import StateFolder
 from streamsvm_adapters.cli.destinations import Reporting, check_outputs
 from streamsvm_adapters.cli.output import Printing, print_summary
 from streamsvm_adapters.report import write_report

@@ -11,7 +11,7 @@ from typing import Annotated, Any, Literal, Union, get_args, get_origin
 from pydantic import SecretStr
 
 from streamsvm.errors import SettingsError
-from streamsvm.labels import canonical
+from streamsvm.model.labels import canonical
 from streamsvm.settings import Settings
 
 _POSITIONAL = {"files": "FILE...", "folder": "DIR"}

@@ -5,8 +5,8 @@ import sys
 
 from pydantic import Field
 
+from streamsvm.metrics.summary import Summary
 from streamsvm.settings import Settings
-from streamsvm.summary import Summary
 from streamsvm_adapters.wording import ERASE_LINE, figure, table
 
 _METRICS = {

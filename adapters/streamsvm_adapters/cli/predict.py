@@ -5,9 +5,9 @@ from pathlib import Path
 from pydantic import Field
 
 from streamsvm.errors import StateError, StreamsvmError
-from streamsvm.loop import drive
+from streamsvm.run.loop import drive
+from streamsvm.run.state import StateFolder
 from streamsvm.settings import Rules
-from streamsvm.state import StateFolder
 from streamsvm_adapters.cli.destinations import Rejecting, check_outputs
 from streamsvm_adapters.files import FileOptions, FileSource
 from streamsvm_adapters.sinks.appending import STDOUT

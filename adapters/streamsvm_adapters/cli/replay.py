@@ -8,10 +8,10 @@ from pathlib import Path
 from pydantic import Field
 
 from streamsvm.errors import StreamsvmError
-from streamsvm.loop import Schedule, drive
-from streamsvm.run import Run
+from streamsvm.run.loop import Schedule, drive
+from streamsvm.run.run import Run
+from streamsvm.run.state import StateFolder
 from streamsvm.settings import RunSettings
-from streamsvm.state import StateFolder
 from streamsvm_adapters.cli import INTERRUPTED
 from streamsvm_adapters.cli.destinations import Rejecting, Reporting, check_outputs
 from streamsvm_adapters.cli.output import Printing, print_summary

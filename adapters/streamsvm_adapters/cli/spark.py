@@ -10,8 +10,8 @@ from typing import TYPE_CHECKING
 
 from streamsvm.errors import SettingsError, StreamsvmError
 from streamsvm.protocols import Sink
-from streamsvm.results import Results
-from streamsvm.state import StateFolder
+from streamsvm.run.results import Results
+from streamsvm.run.state import StateFolder
 from streamsvm_adapters.cli.destinations import Rejecting, Reporting, check_outputs
 from streamsvm_adapters.cli.output import Printing, print_summary
 from streamsvm_adapters.cli.signals import stop_on_signals

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from streamsvm.errors import RecordError
-from streamsvm.kinds import MAX_RECORD_BYTES
+from streamsvm.records.values import MAX_RECORD_BYTES
 from streamsvm_adapters.files.reading import NotUtf8, too_large
 from streamsvm_adapters.files.text import Block
 

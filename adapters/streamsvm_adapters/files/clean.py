@@ -7,9 +7,10 @@ import pyarrow as pa
 from numpy.typing import NDArray
 from pyarrow import csv
 
-from streamsvm.columns import Column, Numbers, Values
-from streamsvm.kinds import MAX_RECORD_BYTES, MISSING, Kind
-from streamsvm.table import Table
+from streamsvm.kinds import Kind
+from streamsvm.records.columns import Column, Numbers, Values
+from streamsvm.records.table import Table
+from streamsvm.records.values import MAX_RECORD_BYTES, MISSING
 from streamsvm_adapters.arrow import codes, column, floats
 from streamsvm_adapters.files.layout import Layout
 from streamsvm_adapters.files.reading import LineBatch

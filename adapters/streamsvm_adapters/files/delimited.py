@@ -5,11 +5,11 @@ from functools import cached_property, partial
 
 import numpy as np
 
-from streamsvm.columns import Numbers, Texts, Values
 from streamsvm.errors import RecordError, SettingsError
 from streamsvm.kinds import Kind
+from streamsvm.records.columns import Numbers, Texts, Values
+from streamsvm.records.table import Table
 from streamsvm.settings import Rules
-from streamsvm.table import Table
 from streamsvm_adapters.files import plain
 from streamsvm_adapters.files.cells import Splitter
 from streamsvm_adapters.files.layout import Layout, find_layout

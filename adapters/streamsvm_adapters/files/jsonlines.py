@@ -8,11 +8,13 @@ from typing import Any, NamedTuple
 import numpy as np
 from pydantic_core import from_json, to_json
 
-from streamsvm.columns import Column, Numbers, Values
-from streamsvm.kinds import MAX_DEPTH, MAX_FIELDS, SURVEYED, Kind
-from streamsvm.records import feature_name, parse_messages
+from streamsvm.kinds import Kind
+from streamsvm.records.columns import Column, Numbers, Values
+from streamsvm.records.decoding import parse_messages
+from streamsvm.records.roles import feature_name
+from streamsvm.records.table import Table
+from streamsvm.records.values import MAX_DEPTH, MAX_FIELDS, SURVEYED
 from streamsvm.settings import Rules
-from streamsvm.table import Table
 from streamsvm_adapters.files.reading import Context, Kinds, LineBatch, batches, filled_lines
 from streamsvm_adapters.files.text import Block, Text
 from streamsvm_adapters.files.uniform import UniformLines

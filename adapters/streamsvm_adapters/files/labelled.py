@@ -5,11 +5,11 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from streamsvm.columns import Numbers, Values
 from streamsvm.errors import RecordError, quote
-from streamsvm.kinds import MAX_FIELDS, MAX_RECORD_BYTES, SURVEYED
-from streamsvm.records import Samples
-from streamsvm.rows import Sparse
+from streamsvm.records.columns import Numbers, Values
+from streamsvm.records.roles import Samples
+from streamsvm.records.rows import Sparse
+from streamsvm.records.values import MAX_FIELDS, MAX_RECORD_BYTES, SURVEYED
 from streamsvm_adapters.files.reading import Context, LineBatch, batches, too_large
 from streamsvm_adapters.files.sparse import Fault, SparseLines
 from streamsvm_adapters.files.text import Block, Text

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from itertools import islice
 
 from streamsvm.errors import RecordError, SettingsError, StreamsvmError, quote
-from streamsvm.kinds import MAX_FIELDS, SURVEYED, is_missing, number
+from streamsvm.records.values import MAX_FIELDS, SURVEYED, is_missing, number
 from streamsvm_adapters.files import numerals
 from streamsvm_adapters.files.cells import Record, Splitter
 from streamsvm_adapters.files.numerals import Spelling

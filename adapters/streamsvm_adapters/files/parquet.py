@@ -10,8 +10,9 @@ from pyarrow import parquet
 from pydantic_core import to_json
 
 from streamsvm.errors import StreamsvmError
-from streamsvm.kinds import MAX_FIELDS, SURVEYED, Kind
+from streamsvm.kinds import Kind
 from streamsvm.protocols import Batch
+from streamsvm.records.values import MAX_FIELDS, SURVEYED
 from streamsvm_adapters import arrow
 from streamsvm_adapters.files.reading import MOST_ROWS, Context
 

@@ -5,8 +5,8 @@ Converting numbers is most of pyarrow's time on such a block, and the tokenizer 
 
 import numpy as np
 
-from streamsvm.columns import Column, Numbers, Values
-from streamsvm.table import Table
+from streamsvm.records.columns import Column, Numbers, Values
+from streamsvm.records.table import Table
 from streamsvm_adapters.files.layout import Layout
 from streamsvm_adapters.files.reading import LineBatch
 from streamsvm_adapters.files.text import Block

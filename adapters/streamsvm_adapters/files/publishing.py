@@ -8,13 +8,14 @@ from typing import Any
 from pydantic_core import to_json
 
 from streamsvm.errors import RecordError
-from streamsvm.kinds import Kind, interpret
+from streamsvm.kinds import Kind
 from streamsvm.protocols import Batch
-from streamsvm.records import Samples, respell
-from streamsvm.rows import Rows
-from streamsvm.run import Run
+from streamsvm.records.roles import Samples, respell
+from streamsvm.records.rows import Rows
+from streamsvm.records.table import Table
+from streamsvm.records.values import interpret
+from streamsvm.run.run import Run
 from streamsvm.settings import Rules, RunSettings
-from streamsvm.table import Table
 from streamsvm_adapters.files.journey import Journey
 from streamsvm_adapters.files.jsonlines import JsonBatch
 from streamsvm_adapters.files.options import FileOptions

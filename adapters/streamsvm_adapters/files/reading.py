@@ -8,10 +8,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from streamsvm.errors import RecordError
-from streamsvm.kinds import MAX_RECORD_BYTES, Kind
+from streamsvm.kinds import Kind
 from streamsvm.protocols import Batch
-from streamsvm.records import Samples
-from streamsvm.rows import Rows
+from streamsvm.records.roles import Samples
+from streamsvm.records.rows import Rows
+from streamsvm.records.values import MAX_RECORD_BYTES
 from streamsvm.settings import Rules
 from streamsvm_adapters.files.options import FileOptions
 from streamsvm_adapters.files.text import ENCODING_ADVICE, Block, Text

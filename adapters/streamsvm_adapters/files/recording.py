@@ -8,7 +8,7 @@ from collections.abc import Iterator
 import msgspec
 
 from streamsvm.errors import RecordError
-from streamsvm.records import parse_messages
+from streamsvm.records.decoding import parse_messages
 from streamsvm_adapters.files.reading import Context, LineBatch, batches, filled_lines
 from streamsvm_adapters.files.text import Block, Text
 

@@ -10,8 +10,8 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
 from streamsvm.protocols import Batch, Position
-from streamsvm.records import Samples
-from streamsvm.rows import Records, Rows
+from streamsvm.records.roles import Samples
+from streamsvm.records.rows import Records, Rows
 from streamsvm_adapters.files.feed import TICK, Closed
 from streamsvm_adapters.files.journey import Journey, Step
 from streamsvm_adapters.files.ledger import Digest, Mark
@@ -19,7 +19,7 @@ from streamsvm_adapters.files.options import FileOptions
 from streamsvm_adapters.files.reading import BLOCK_SIZE, Context, Kinds
 
 if TYPE_CHECKING:
-    from streamsvm.run import Run
+    from streamsvm.run.run import Run
 
 _AHEAD = 2
 _SWITCH_SECONDS = 5e-5

@@ -1,7 +1,7 @@
 cimport cython
 from libc.math cimport NAN
 
-from streamsvm.row cimport prefetch
+from streamsvm.features.vector cimport prefetch
 from streamsvm_adapters.files.tokens cimport Bytes, Tokens, Word, number
 
 cdef int SOUND, BLANK, TOO_LARGE, NO_BAR, BAD_HEADER, BAD_FEATURE, REPEATED

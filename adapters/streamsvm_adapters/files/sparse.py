@@ -9,7 +9,7 @@ import numpy as np
 if not cython.compiled:
     from math import nan as NAN
 
-    from cython.cimports.streamsvm.row import prefetch
+    from cython.cimports.streamsvm.features.vector import prefetch
 
     from streamsvm_adapters.files.tokens import Tokens, number
 

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from streamsvm.errors import StreamsvmError
-from streamsvm.kinds import MAX_RECORD_BYTES
+from streamsvm.records.values import MAX_RECORD_BYTES
 from streamsvm_adapters.files.feed import Feed
 from streamsvm_adapters.files.ledger import Digest
 from streamsvm_adapters.files.tokens import line_starts

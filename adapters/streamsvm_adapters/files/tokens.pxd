@@ -2,7 +2,7 @@ cimport cython
 from libc.stdlib cimport strtod
 from libc.string cimport memchr, memcpy
 
-from streamsvm.row cimport prefetch
+from streamsvm.features.vector cimport prefetch
 
 ctypedef const unsigned char* Bytes
 ctypedef unsigned long long Word

@@ -11,7 +11,7 @@ import numpy as np
 if not cython.compiled:
     from cython.cimports.libc.stdlib import strtod
     from cython.cimports.libc.string import memchr, memcpy
-    from cython.cimports.streamsvm.row import prefetch
+    from cython.cimports.streamsvm.features.vector import prefetch
 
 Pointer = Any
 

@@ -8,7 +8,7 @@ from typing import Any, get_args
 from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily, Metric
 
 from streamsvm.errors import Reason, quote
-from streamsvm.summary import Summary
+from streamsvm.metrics.summary import Summary
 from streamsvm_adapters.http.status import Health, Status
 
 MAX_CLASSES = 20

@@ -15,7 +15,7 @@ from prometheus_client.registry import Collector
 
 from streamsvm.errors import SettingsError, quote
 from streamsvm.protocols import Position, Sink
-from streamsvm.run import Run
+from streamsvm.run.run import Run
 from streamsvm_adapters.http import metrics
 from streamsvm_adapters.http.messages import Request, Response
 from streamsvm_adapters.http.predict import predict

@@ -9,9 +9,9 @@ import msgspec
 from pydantic_core import from_json
 
 from streamsvm.errors import RecordError
-from streamsvm.records import parse_json
-from streamsvm.results import Prediction
-from streamsvm.run import Run
+from streamsvm.records.decoding import parse_json
+from streamsvm.run.results import Prediction
+from streamsvm.run.run import Run
 from streamsvm_adapters.http.messages import Response
 
 MAX_RECORDS = 10_000

@@ -9,10 +9,10 @@ from typing import Self
 from pydantic import Field, model_validator
 
 from streamsvm.errors import SettingsError
-from streamsvm.loop import Schedule, drive
 from streamsvm.protocols import Sink
+from streamsvm.run.loop import Schedule, drive
+from streamsvm.run.state import StateFolder
 from streamsvm.settings import RunSettings
-from streamsvm.state import StateFolder
 from streamsvm_adapters.kafka.errors import Outage, persist
 from streamsvm_adapters.kafka.options import Outputs, Reading
 from streamsvm_adapters.kafka.outbox import Outbox

@@ -6,7 +6,7 @@ from typing import Any
 import msgspec
 
 from streamsvm.protocols import Batch
-from streamsvm.records import parse_messages
+from streamsvm.records.decoding import parse_messages
 
 
 class Message(msgspec.Struct, gc=False):

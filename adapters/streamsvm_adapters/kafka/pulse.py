@@ -6,9 +6,9 @@ from collections import deque
 from collections.abc import Sequence
 
 from streamsvm.protocols import Position, Sink
-from streamsvm.results import Results
-from streamsvm.run import Run
-from streamsvm.state import StateFolder
+from streamsvm.run.results import Results
+from streamsvm.run.run import Run
+from streamsvm.run.state import StateFolder
 from streamsvm_adapters.http.status import Health, Status
 from streamsvm_adapters.kafka.outbox import Outbox
 from streamsvm_adapters.kafka.reader import Reader

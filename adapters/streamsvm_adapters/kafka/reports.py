@@ -7,10 +7,10 @@ from collections.abc import Callable
 from datetime import UTC, datetime
 from typing import Any
 
+from streamsvm.metrics.summary import Summary
 from streamsvm.protocols import Position, Sink
-from streamsvm.results import Results
-from streamsvm.run import Run
-from streamsvm.summary import Summary
+from streamsvm.run.results import Results
+from streamsvm.run.run import Run
 from streamsvm_adapters.http.status import Status
 from streamsvm_adapters.kafka.sinks import TopicSink
 from streamsvm_adapters.wording import figure

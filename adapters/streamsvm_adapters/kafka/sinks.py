@@ -7,8 +7,8 @@ from typing import Any, cast
 import msgspec
 
 from streamsvm.protocols import Position, Sink
-from streamsvm.results import Results
-from streamsvm.run import Run
+from streamsvm.run.results import Results
+from streamsvm.run.run import Run
 from streamsvm_adapters.files import recording
 from streamsvm_adapters.kafka.message import Message, Messages
 from streamsvm_adapters.kafka.outbox import Outbox

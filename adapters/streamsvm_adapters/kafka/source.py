@@ -2,8 +2,9 @@
 
 from streamsvm.errors import RecordError
 from streamsvm.protocols import Position, Source
-from streamsvm.records import parse_json, parse_time, pop_path
-from streamsvm.run import Run
+from streamsvm.records.decoding import parse_json
+from streamsvm.records.roles import parse_time, pop_path
+from streamsvm.run.run import Run
 from streamsvm_adapters.kafka.group import Group
 from streamsvm_adapters.kafka.lanes import Clock, timestamps
 from streamsvm_adapters.kafka.message import Message, Messages

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from contextlib import closing
 from pathlib import Path
 
-from streamsvm.run import Run
+from streamsvm.run.run import Run
 from streamsvm_adapters.sinks.appending import AppendedFile
 
 

@@ -9,7 +9,7 @@ from matplotlib.colors import LinearSegmentedColormap
 from matplotlib.ticker import EngFormatter, MaxNLocator, PercentFormatter
 from numpy.typing import NDArray
 
-from streamsvm.run import Run
+from streamsvm.run.run import Run
 from streamsvm_adapters.report.drawing import AMBER, BLUE, GREY, INK, RED, TEAL
 from streamsvm_adapters.wording import plain, weight_name
 

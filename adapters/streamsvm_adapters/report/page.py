@@ -5,8 +5,8 @@ from html import escape
 from importlib.resources import files
 from string import Template
 
-from streamsvm.run import Run
-from streamsvm.summary import Summary
+from streamsvm.metrics.summary import Summary
+from streamsvm.run.run import Run
 from streamsvm_adapters.report.charts import CHARTS, Chart
 from streamsvm_adapters.report.drawing import svg
 from streamsvm_adapters.wording import figure, setup, some

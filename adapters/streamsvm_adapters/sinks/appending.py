@@ -13,8 +13,8 @@ from typing import TYPE_CHECKING, BinaryIO
 from streamsvm.protocols import Position, Sink
 
 if TYPE_CHECKING:
-    from streamsvm.results import Results
-    from streamsvm.run import Run
+    from streamsvm.run.results import Results
+    from streamsvm.run.run import Run
 
 STDOUT = Path("-")
 _TAIL = 4096

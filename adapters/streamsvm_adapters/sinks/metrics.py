@@ -5,8 +5,8 @@ from typing import Any
 import msgspec
 
 from streamsvm.protocols import Position
-from streamsvm.results import Results
-from streamsvm.run import Run
+from streamsvm.run.results import Results
+from streamsvm.run.run import Run
 from streamsvm_adapters.sinks.appending import FileSink
 
 _encode_lines = msgspec.json.Encoder().encode_lines

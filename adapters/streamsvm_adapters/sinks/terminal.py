@@ -7,8 +7,8 @@ from collections.abc import Callable, Mapping
 from typing import Any
 
 from streamsvm.protocols import Position, Sink
-from streamsvm.results import Results
-from streamsvm.run import Run
+from streamsvm.run.results import Results
+from streamsvm.run.run import Run
 from streamsvm_adapters.wording import ERASE_LINE, figure, setup, table
 
 _HEADINGS = (

@@ -6,10 +6,10 @@ import os
 from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, Any
 
+from streamsvm.metrics.summary import Summary
 from streamsvm.protocols import Sink
+from streamsvm.run.state import StateFolder
 from streamsvm.settings import RunSettings
-from streamsvm.state import StateFolder
-from streamsvm.summary import Summary
 from streamsvm_adapters.spark.partition import Layout
 from streamsvm_adapters.spark.run import SparkRun
 

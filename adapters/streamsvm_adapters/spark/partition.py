@@ -8,13 +8,15 @@ from typing import Any, TypedDict
 import pyarrow as pa
 from pydantic_core import to_json
 
-from streamsvm import storage
 from streamsvm.errors import Reason, SettingsError, StreamsvmError
-from streamsvm.kinds import SURVEYED, Kind
+from streamsvm.kinds import Kind
 from streamsvm.protocols import Batch
-from streamsvm.records import parse_messages
-from streamsvm.run import Run
+from streamsvm.records.decoding import parse_messages
+from streamsvm.records.values import SURVEYED
+from streamsvm.run.run import Run
 from streamsvm.settings import RunSettings
+from streamsvm.store.packing import pack, unpack
+from streamsvm.store.parts import restore, snapshot
 from streamsvm_adapters import arrow
 from streamsvm_adapters.files import FileOptions, FileSource
 
@@ -67,7 +69,7 @@ class Task:
         self._layout, self._fields = layout, fields
         self._settings = run.settings.part(RunSettings)
         self._stride = run.stride
-        self._state = storage.pack([storage.snapshot(run.learner), storage.snapshot(run.detector)])
+        self._state = pack([snapshot(run.learner), snapshot(run.detector)])
 
     def __call__(self, batches: Iterable[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
         partition = None
@@ -77,11 +79,9 @@ class Task:
                 partition.take(batch)
             if partition is None:
                 return
-            packed = storage.pack(partition.part())
+            packed = pack(partition.part())
         except StreamsvmError as error:
-            packed = storage.pack(
-                {"fault": str(error), "in_settings": type(error) is SettingsError}
-            )
+            packed = pack({"fault": str(error), "in_settings": type(error) is SettingsError})
         # `pa.array` would import pandas, which takes longer than learning a million rows.
         buffers = [None, pa.py_buffer(bytes(4) + len(packed).to_bytes(4, "little"))]
         column = pa.Array.from_buffers(pa.binary(), 1, [*buffers, pa.py_buffer(packed)])
@@ -89,9 +89,9 @@ class Task:
 
     def _run(self) -> Run:
         run = Run.of(RunSettings.of(self._settings))
-        learner, detector = storage.unpack(self._state)
-        storage.restore(run.learner, learner)
-        storage.restore(run.detector, detector)
+        learner, detector = unpack(self._state)
+        restore(run.learner, learner)
+        restore(run.detector, detector)
         run.first_version, run.stride = run.learner.step.t, self._stride
         return run
 
@@ -161,7 +161,7 @@ class _Partition:
     def part(self) -> Part:
         return Part(
             model=self._run.model.__getstate__(),
-            run=storage.snapshot(self._run),
+            run=snapshot(self._run),
             rejects=self._rejects,
             complaint=self._complaint,
             doubt=self._run.diagnosis(),

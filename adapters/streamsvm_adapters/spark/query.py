@@ -19,11 +19,11 @@ from pyspark.sql import DataFrame
 from pyspark.sql.streaming.query import StreamingQuery
 
 from streamsvm.errors import SettingsError, StateError, StreamsvmError
-from streamsvm.loop import Schedule, drive
 from streamsvm.protocols import Batch, Position, Sink, Source
-from streamsvm.rows import Records
-from streamsvm.run import Run
-from streamsvm.state import StateFolder
+from streamsvm.records.rows import Records
+from streamsvm.run.loop import Schedule, drive
+from streamsvm.run.run import Run
+from streamsvm.run.state import StateFolder
 from streamsvm_adapters.http.status import Status
 from streamsvm_adapters.spark.partition import Layout
 from streamsvm_adapters.spark.run import MicroBatch, SparkRun

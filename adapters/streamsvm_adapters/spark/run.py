@@ -6,16 +6,16 @@ from typing import Any, Self, cast
 import numpy as np
 from numpy.typing import NDArray
 
-from streamsvm import storage
 from streamsvm.errors import RecordError, SettingsError
 from streamsvm.merging import merge_states
+from streamsvm.metrics.summary import Point
 from streamsvm.protocols import Batch
-from streamsvm.results import Results
-from streamsvm.rows import Records
-from streamsvm.run import MAX_DRIFTS, Run
+from streamsvm.records.rows import Records
+from streamsvm.run.results import Results
+from streamsvm.run.run import MAX_DRIFTS, Run
+from streamsvm.run.state import StateFolder
 from streamsvm.settings import RunSettings
-from streamsvm.state import StateFolder
-from streamsvm.summary import Point
+from streamsvm.store.parts import restore, snapshot
 from streamsvm_adapters.spark.partition import Part, Reject, learned
 
 State = dict[str, Any]
@@ -58,7 +58,7 @@ class SparkRun(Run):
         if stored.settings.delay or stored.delayed:
             raise SettingsError(f"delay: holding labels back needs {_IN_ORDER}")
         run = cls(stored.model, stored.settings)
-        storage.restore(run, storage.snapshot(stored))
+        restore(run, snapshot(stored))
         return run
 
     def process(self, batch: Batch) -> Results:
@@ -72,8 +72,8 @@ class SparkRun(Run):
             before = samples = self.samples
             # Every partition sees the same drift, so only one of them reports it.
             witness = max(batch.parts, key=_alarms_then_size)["run"]
-            storage.restore(self.learner, model["learner"])
-            storage.restore(self.detector, witness["detector"])
+            restore(self.learner, model["learner"])
+            restore(self.detector, witness["detector"])
             for part in batch.parts:
                 if part["run"] is witness:
                     self._add_drifts(witness, results)
@@ -130,7 +130,7 @@ class SparkRun(Run):
         self.thin_history()
 
     def _add_metrics(self, part: Part) -> None:
-        ours, theirs = storage.snapshot(self.metrics), part["run"]["metrics"]
+        ours, theirs = snapshot(self.metrics), part["run"]["metrics"]
         numbers = np.arange(2)
         if self.learner.many:
             classes = part["model"]["learner"]["labels"]["classes"]
@@ -151,7 +151,7 @@ class SparkRun(Run):
         older, newer = _window(ours), _window(theirs)
         newer["truths"], newer["guesses"] = numbers[newer["truths"]], numbers[newer["guesses"]]
         _set_window(ours, {name: np.concatenate([older[name], newer[name]]) for name in _RING})
-        storage.restore(self.metrics, ours)
+        restore(self.metrics, ours)
 
 
 def _alarms_then_size(part: Part) -> tuple[int, int]:

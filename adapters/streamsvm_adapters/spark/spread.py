@@ -8,10 +8,11 @@ from typing import Any
 import numpy as np
 from pyspark.sql import DataFrame, functions
 
-from streamsvm import storage
 from streamsvm.errors import SettingsError, StreamsvmError, quote
 from streamsvm.kinds import Kind
-from streamsvm.run import Run
+from streamsvm.run.run import Run
+from streamsvm.store.packing import frozen, unpack
+from streamsvm.store.parts import restore, snapshot
 from streamsvm_adapters.spark import files
 from streamsvm_adapters.spark.partition import Layout, Part, Task, learned
 
@@ -51,7 +52,7 @@ class Spreader:
             frame = frame.repartition(frame.sparkSession.sparkContext.defaultParallelism)
             frame = frame.sortWithinPartitions(functions.rand(0))
         rows = frame.mapInArrow(Task(self._run, layout, fields), "part binary").collect()
-        parts = [storage.unpack(row.part) for row in rows]
+        parts = [unpack(row.part) for row in rows]
         for part in parts:
             if "fault" in part:
                 raise (SettingsError if part["in_settings"] else StreamsvmError)(part["fault"])
@@ -68,9 +69,7 @@ class Spreader:
         for part in parts:  # past some thousands of fields, a number is marked only by its slot
             encoder = part["model"]["learner"]["encoder"]
             if unmarked := votes.keys() - encoder["kinds"].keys():
-                for name in unmarked.intersection(
-                    map(storage.frozen, encoder["vocabulary"]["names"])
-                ):
+                for name in unmarked.intersection(map(frozen, encoder["vocabulary"]["names"])):
                     votes[name][Kind.NUMBER] += learned(part)
         disputed = {name: count for name, count in votes.items() if len(count) > 1}
         kinds.update({name: Kind(count.most_common(1)[0][0]) for name, count in disputed.items()})
@@ -85,7 +84,7 @@ class Spreader:
                 votes[tuple(theirs["classes"])] += theirs["counts"][0]
         if len(votes) > 1:
             chosen = {"classes": list(votes.most_common(1)[0][0]), "spelled": True}
-            storage.restore(labels, storage.snapshot(labels) | chosen)
+            restore(labels, snapshot(labels) | chosen)
         return len(votes) > 1
 
     def _check_labels(self, parts: list[Part]) -> None:

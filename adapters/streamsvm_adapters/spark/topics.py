@@ -8,7 +8,7 @@ from pyspark.sql import DataFrame, SparkSession
 
 from streamsvm.errors import SettingsError
 from streamsvm.protocols import Position
-from streamsvm.state import StateFolder
+from streamsvm.run.state import StateFolder
 from streamsvm_adapters.kafka.clients import secret
 from streamsvm_adapters.kafka.options import Connection, Reading
 from streamsvm_adapters.kafka.reader import Reader

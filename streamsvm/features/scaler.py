@@ -1,0 +1,151 @@
+"""Running standardisation that neither outliers nor a change of scale can spoil."""
+
+from typing import Any
+
+import cython
+import numpy as np
+from numpy.typing import NDArray
+
+from streamsvm.features.vector import grown
+
+if not cython.compiled:
+    from math import copysign, fabs
+    from math import inf as INFINITY
+
+    from cython.cimports.streamsvm.features.vector import prefetch
+
+    from streamsvm.features.vector import Row
+
+CLIP = 2.0  # bound on a standardised value: 3.2 standard deviations of a normal feature
+CENTRED_SIZE = 0.5  # mean |z| of a centred feature; that of any other, where not 0, is 1
+FIRST_SIZE = 0.4  # |z| in the step that first meets a feature
+BLOCK = 32.0  # values between two refreshes of a feature's scaling
+MEMORY = 4000.0  # values that its scaling is taken from
+MISFIT = 32.0  # a block this many times too large or too small does not fit the scale
+NEGLIGIBLE = 0.001  # one that spans less than this, in z, restarts the scale
+CALM = 1000.0  # rows without a new or wrong scale, after which a sample of the rows will do
+SHAPE = CLIP, CENTRED_SIZE  # for Python code, which cannot see the C variables above
+
+FIELDS = (
+    *("centre", "gain"),  # z = (x − centre)·gain
+    *("seen", "total", "total_size", "low", "high"),  # the block of values being gathered
+    *("count", "centred", "since"),  # values behind the scaling; the row that opened the block
+)
+FEATURE = np.dtype([(name, np.float64) for name in FIELDS])
+
+
+def _clip(value: float, bound: float) -> float:
+    return min(bound, max(-bound, value))
+
+
+def _inverse(scale: float) -> float:
+    return 1 / max(scale, 1e-150)  # so that no value times its gain overflows
+
+
+class Scaler:
+    """Scales each feature by its mean absolute size. One that is in nearly every row and varies
+    is also centred; centring the others would make absence mean something else.
+    """
+
+    STORED = "table rows calm"
+
+    def __init__(self) -> None:
+        self.table = np.zeros((1, len(FIELDS)))
+        self.rows = self.calm = 0.0
+        """Rows observed in all, and since a scale was last new or wrong."""
+        self.restored()
+
+    def restored(self) -> None:
+        self.features: Any = self.named()
+        self.centres, self.gains = self.named()["centre"].copy(), self.named()["gain"].copy()
+        self.width = 0
+        self.unmet = -np.count_nonzero(self.gains)
+
+    def named(self) -> NDArray[Any]:
+        """The table, with its columns by name."""
+        return self.table.view(FEATURE).ravel()
+
+    def fit(self, width: int) -> None:
+        if width > len(self.features):
+            self.table = grown(self.table, width)
+            self.restored()
+        self.unmet += width - self.width
+        self.width = width
+
+    def _at(self, slot: int) -> Any:
+        return cython.address(self.features[slot])
+
+    def standardise(self, x: Row, z: Row) -> None:
+        """Fill `z`. A feature that was never observed gives 0."""
+        z.follow(x)
+        dense, bound = x.dense, CLIP
+        for k in range(x.size):
+            slot = k if dense else x.slots[k]
+            z.values[k] = _clip((x.values[k] - self.centres[slot]) * self.gains[slot], bound)
+
+    def is_settled(self) -> bool:
+        """Whether every feature has a scale, and none has been wrong lately."""
+        return self.calm >= CALM and self.unmet == 0
+
+    def observe(self, x: Row, z: Row) -> bool:
+        """Add a row to the statistics. Returns whether it gave `z` a feature's first value."""
+        introduced = False
+        for k in range(0 if x.dense else x.size):  # a sparse row's statistics lie far apart
+            if z.values[k] != 1:
+                prefetch(cython.address(self._at(x.slots[k]).centre))
+                prefetch(cython.address(self._at(x.slots[k]).count))
+        for k in range(x.size):
+            value, scaled = x.values[k], z.values[k]
+            if value == 0 or (scaled == 1 and self.centres[x.slots[k]] == 0):
+                continue  # absent, or an indicator, whose scale is exact already
+            f = self._at(x.slots[k])
+            if f.count == 0:
+                f.count, f.gain = 1, _inverse(fabs(value))
+                self.gains[x.slots[k]] = f.gain
+                self.unmet -= 1
+                self.calm = 0
+                f.low = f.high = value
+                z.values[k] = copysign(FIRST_SIZE, value)
+                introduced = True
+                continue
+            f.seen += 1
+            f.total += scaled
+            f.total_size += fabs(scaled)
+            f.low, f.high = min(f.low, value), max(f.high, value)
+            if f.seen >= min(f.count, BLOCK):
+                self._refresh(f)
+                self.centres[x.slots[k]], self.gains[x.slots[k]] = f.centre, f.gain
+                f.seen = f.total = f.total_size = 0
+                f.low, f.high, f.since = INFINITY, -INFINITY, self.rows
+        self.rows += 1
+        self.calm += 1
+        return introduced
+
+    def _refresh(self, f: Any) -> None:
+        """Move the scaling towards the block's, or restart from the block if it is far off."""
+        half_range = (f.high - f.low) / 2
+        presence = f.seen / max(self.rows - f.since, 1.0)
+        if f.centred:
+            switch = presence < 0.5
+        else:
+            switch = presence >= 0.9 and half_range > 0 and (f.seen >= 8 or self.rows < 16)
+        if switch:
+            f.centred = 1 - f.centred
+        reach = half_range if f.centred else max(f.high, -f.low)
+        if reach == 0:  # a constant stretch says nothing about spread
+            return
+        farthest = max(f.high - f.centre, f.centre - f.low) * f.gain
+        saturated = f.total_size > 0.75 * CLIP * f.seen
+        if switch or reach * f.gain < NEGLIGIBLE or (saturated and farthest > MISFIT):
+            f.count, f.gain = 2, _inverse(reach)
+            self.calm = 0
+            f.centre = f.low + half_range if f.centred else 0.0
+            return
+        if saturated or f.total_size * MISFIT < f.seen:
+            f.count /= 2  # forget faster while the scale does not fit
+            self.calm = 0
+        f.count = min(f.count + f.seen, MEMORY)
+        if f.centred:
+            f.centre += f.total / (f.count * f.gain)
+        excess = f.total_size / (CENTRED_SIZE if f.centred else 1.0) - f.seen
+        f.gain = _inverse((1 + excess / f.count) / f.gain)

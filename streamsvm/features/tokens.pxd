@@ -1,0 +1,47 @@
+cimport cython
+from libc.stdint cimport uint64_t
+
+from streamsvm.features.vocabulary cimport FNV_BASIS, Vocabulary, extend
+
+cdef extern from "Python.h" nogil:
+    unsigned int letter_at "PyUnicode_READ"(int width, const void* text, Py_ssize_t at)
+    unsigned int to_lower "Py_UNICODE_TOLOWER"(unsigned int letter)
+    bint is_alnum "Py_UNICODE_ISALNUM"(unsigned int letter)
+    bint is_space "Py_UNICODE_ISSPACE"(unsigned int letter)
+
+cdef struct Token:
+    uint64_t key
+    int start
+    short length, is_word
+
+cdef Py_ssize_t LONGEST, LONGEST_MISSING
+cdef uint64_t[32] MISSING_KEYS
+cdef unsigned char[128] IN_WORD, OPENS_MISSING
+
+@cython.locals(lower=cython.uint)
+cdef inline unsigned int _in_word(unsigned int letter) noexcept nogil
+
+@cython.locals(key=uint64_t, at=Py_ssize_t, k=int)
+cdef inline bint _is_missing(const void* text, int width, Py_ssize_t start, Py_ssize_t stop) noexcept nogil
+
+
+@cython.final
+cdef class Tokens:
+    cdef Token[::1] found
+    cdef int[::1] slots
+    cdef Py_ssize_t size
+
+    cdef int clear(self, Py_ssize_t strings, Py_ssize_t letters) except -1
+
+    @cython.locals(key=uint64_t, at=Py_ssize_t, first=Py_ssize_t, letter=cython.uint, several=bint)
+    cdef void scan(
+        self, uint64_t prefix, const void* text, int width, Py_ssize_t start, Py_ssize_t stop
+    ) noexcept nogil
+
+    cdef inline void _push(self, uint64_t key, Py_ssize_t start, Py_ssize_t stop, bint is_word) noexcept nogil
+
+    @cython.locals(k=Py_ssize_t)
+    cdef void look_up(self, Vocabulary vocabulary) noexcept
+
+    @cython.locals(at=Py_ssize_t, letter=cython.uint)
+    cdef str spell(self, Py_ssize_t k, const void* text, int width)

@@ -1,0 +1,110 @@
+"""What a string gives: its category and, if it has several words, each word in lower case.
+
+Tokens are fingerprinted where they stand, without the GIL. `text` points at letters of `width`
+bytes each: a Python string's own, or the ASCII in a column of a file.
+"""
+
+from typing import Any
+
+import cython
+import numpy as np
+
+from streamsvm.features.vocabulary import fingerprint
+from streamsvm.records.values import MISSING
+
+if not cython.compiled:
+    from cython.cimports.streamsvm.features.tokens import is_alnum, is_space, letter_at, to_lower
+    from cython.cimports.streamsvm.features.vocabulary import extend
+
+    from streamsvm.features.vocabulary import FNV_BASIS, Vocabulary
+
+LONGEST = 100  # a longer string is no category, and a longer word is cut
+LONGEST_MISSING = max(map(len, MISSING))
+TOKEN = np.dtype(
+    [("key", np.uint64), ("start", np.intc), ("length", np.short), ("is_word", np.short)]
+)
+IN_WORD = [ord(c.lower()) if c.isalnum() or c == "_" else 0 for c in map(chr, range(128))]
+MISSING_KEYS = [*map(fingerprint, sorted(MISSING)), *[0] * (32 - len(MISSING))]
+OPENS_MISSING = [any(ord(word[0]) % 128 == c for word in MISSING if word) for c in range(128)]
+
+
+def _is_missing(text: Any, width: int, start: int, stop: int) -> bool:
+    if start == stop:
+        return True
+    if stop - start > LONGEST_MISSING or not OPENS_MISSING[letter_at(width, text, start) % 128]:
+        return False
+    key = FNV_BASIS
+    for at in range(start, stop):
+        key = extend(key, letter_at(width, text, at))
+    for k in range(32):  # noqa: SIM110
+        if MISSING_KEYS[k] == key:
+            return True
+    return False
+
+
+def _in_word(letter: int) -> int:
+    """A letter, digit or underscore in lower case; 0 for all else."""
+    if letter < 128:
+        return IN_WORD[letter]
+    lower: int = to_lower(letter)
+    return lower if is_alnum(letter) else 0
+
+
+class Tokens:
+    """The first `size` entries of `found`, from one string or from many."""
+
+    def __init__(self) -> None:
+        self.found: Any = np.empty(1, TOKEN)
+        self.slots = np.empty(1, np.intc)
+        self.size = 0
+
+    def clear(self, strings: int, letters: int) -> None:
+        """Start again, with room for the tokens of this many strings and letters in all."""
+        self.size = 0
+        most = 2 * strings + letters // 2
+        if most > len(self.slots):
+            self.found, self.slots = np.empty(most, TOKEN), np.empty(most, np.intc)
+
+    def scan(self, prefix: int, text: Any, width: int, start: int, stop: int) -> None:
+        """Add the tokens of `text[start:stop]`, after the fingerprint `prefix`."""
+        while start < stop and is_space(letter_at(width, text, start)):
+            start += 1
+        while start < stop and is_space(letter_at(width, text, stop - 1)):
+            stop -= 1
+        if _is_missing(text, width, start, stop):
+            return
+        if stop - start <= LONGEST:
+            key, several = prefix, False
+            for at in range(start, stop):
+                letter = letter_at(width, text, at)
+                key = extend(key, letter)
+                several |= is_space(letter)
+            self._push(key, start, stop, False)
+            if not several:
+                return
+        key, first = prefix, start
+        for at in range(start, stop + 1):
+            letter = _in_word(letter_at(width, text, at)) if at < stop else 0
+            if letter == 0:
+                if first < at:
+                    self._push(key, first, min(at, first + LONGEST), True)
+                key, first = prefix, at + 1
+            elif at - first < LONGEST:
+                key = extend(key, letter)
+
+    def _push(self, key: int, start: int, stop: int, is_word: bool) -> None:
+        token: Any = cython.address(self.found[self.size])
+        token.key, token.start, token.length, token.is_word = key, start, stop - start, is_word
+        self.size += 1
+
+    def look_up(self, vocabulary: Vocabulary) -> None:
+        """Find all slots in one tight loop, where the processor can wait for many at once."""
+        for k in range(self.size):
+            self.slots[k] = vocabulary.find(self.found[k].key)
+
+    def spell(self, k: int, text: Any, width: int) -> str:
+        letters = []
+        for at in range(self.found[k].start, self.found[k].start + self.found[k].length):
+            letter = letter_at(width, text, at)
+            letters.append(chr(_in_word(letter) if self.found[k].is_word else letter))
+        return "".join(letters)

@@ -1,0 +1,135 @@
+"""Which slot of the model's arrays each feature name has.
+
+A name is known by its fingerprint, a 64-bit hash that is the same in every process and release.
+So a word can be looked up straight from the text that it stands in, without making a string.
+"""
+
+import os
+from collections.abc import Hashable, Iterator
+from numbers import Real
+from typing import Any
+
+import cython
+import numpy as np
+
+from streamsvm.features.vector import grown
+from streamsvm.store.packing import frozen
+
+if not cython.compiled:
+    from cython.cimports.streamsvm.features.vocabulary import extend
+
+FNV_BASIS = 0xCBF29CE484222325
+GOLDEN = 0x9E3779B97F4A7C15
+
+
+def scramble(key: int) -> int:
+    """Spread the bits of a 64-bit key, so that any few of them serve as a hash."""
+    key = (key ^ key >> 32) * GOLDEN
+    key = (key ^ key >> 29) * GOLDEN
+    return key ^ key >> 32
+
+
+def fingerprint(name: Any) -> int:
+    """A string's is FNV-1a: that of its first letters, `extend`ed (see the .pxd) by its last."""
+    if type(name) is not str:
+        return _fingerprint_of_other(name)
+    key, text = FNV_BASIS, name
+    for letter in text:
+        key = extend(key, ord(letter))
+    return key
+
+
+def _is_whole(name: object) -> bool:
+    return isinstance(name, Real) and name % 1 == 0
+
+
+def _fingerprint_of_other(name: Any) -> int:
+    if isinstance(name, str):
+        return fingerprint(str.__str__(name))
+    if isinstance(name, tuple):
+        key = GOLDEN
+        for part in name:
+            key = scramble(key ^ fingerprint(part)) + 1
+        return key
+    if type(name) is int or _is_whole(name):
+        try:
+            whole: int = int(name)
+        except OverflowError:  # past 64 bits
+            return scramble(fingerprint(hex(int(name))))
+        return scramble(whole)
+    whole = hash(name)  # of a name that cannot be saved, or of a float
+    return scramble(scramble(whole) + 1)
+
+
+class Vocabulary:
+    """The first `limit` names get a slot each. Later ones share `limit` more slots, by hash."""
+
+    STORED = "names"
+
+    def __init__(self, limit: int) -> None:
+        self.limit = limit
+        self.names: list[Hashable] = []
+        self.salt = int.from_bytes(os.urandom(8)) | 1  # so that no set of names can crowd the index
+        self.restored()
+
+    def restored(self) -> None:
+        self.names = [name if type(name) is str else frozen(name) for name in self.names]
+        self.keys = grown(np.zeros(0, np.uint64), len(self.names) + 1)
+        for slot in range(len(self.names)):
+            self.keys[slot] = fingerprint(self.names[slot])
+        self._reindex()
+
+    def _reindex(self) -> None:
+        """An open-addressed table of slot + 1, at most a quarter full."""
+        self.index = np.zeros(4 * len(self.keys), np.intc)
+        self.shift = 63 - len(self.keys).bit_length()
+        for slot in range(len(self.names)):
+            self.index[self._place(self.keys[slot])] = slot + 1
+
+    def _place(self, key: int) -> int:
+        """Where `key` is in the index, or the empty place where it would go."""
+        at = (key ^ key >> 32) * self.salt >> self.shift
+        while self.index[at] and self.keys[self.index[at] - 1] != key:
+            at = (at + 1) & (len(self.index) - 1)
+        return at
+
+    def __len__(self) -> int:
+        return len(self.names)
+
+    def __iter__(self) -> Iterator[Hashable]:
+        return iter(self.names)
+
+    def __contains__(self, name: object) -> bool:
+        return self.own_slot(fingerprint(name)) >= 0
+
+    def is_full(self) -> bool:
+        return len(self.names) == self.limit
+
+    def width(self) -> int:
+        """One more than the highest slot that a name can have now."""
+        return 2 * self.limit if self.is_full() else len(self.names)
+
+    def own_slot(self, key: int) -> int:
+        """The slot of a name that has one to itself, or -1."""
+        slot: int = self.index[self._place(key)] - 1
+        return slot
+
+    def find(self, key: int) -> int:
+        """A name's own or shared slot, or -1 if it has yet to be admitted."""
+        slot = self.own_slot(key)
+        if slot < 0 and self.is_full():
+            return self.limit + ((scramble(key) >> 32) * self.limit >> 32)
+        return slot
+
+    def admit(self, name: Hashable) -> int:
+        key = fingerprint(name)
+        slot = self.find(key)
+        if slot < 0:
+            slot = len(self.names)
+            if slot == len(self.keys):
+                self.keys = grown(self.keys, slot + 1)
+                self._reindex()
+            self.names.append(name)
+            self.keys[slot] = key
+            self.index[self._place(key)] = slot + 1
+        return slot

@@ -1,0 +1,1 @@
+"""The SVM. Start with step.py, then learner.py."""

@@ -1,0 +1,18 @@
+cimport cython
+from libc.math cimport exp
+
+from streamsvm.model.scores cimport Scores
+
+cdef double MEMORY, JUST_OVER_HALF
+
+
+@cython.final
+cdef class Calibration:
+    cdef public double[::1] slopes, curvatures
+    cdef readonly Scores probabilities
+
+    @cython.locals(k=Py_ssize_t, side=int)
+    cdef double apply(self, Scores scores) noexcept
+
+    @cython.locals(k=Py_ssize_t, side=int)
+    cdef void update(self, Scores scores, int truth, double s) noexcept

@@ -1,0 +1,65 @@
+"""From scores to probabilities: a logistic curve through ½ at score 0, with a learned slope on
+each side. With many classes, a softmax with one learned slope."""
+
+import math
+
+import cython
+import numpy as np
+
+if not cython.compiled:
+    from math import exp
+
+    from streamsvm.model.scores import Scores
+
+MEMORY = 1000.0  # samples that a slope is taken from
+JUST_OVER_HALF = math.nextafter(0.5, 1)
+
+
+class Calibration:
+    STORED = "slopes curvatures"
+
+    def __init__(self, many: bool) -> None:
+        self.slopes = np.ones(2)
+        self.curvatures = np.zeros(2)
+        self.probabilities = Scores(many)
+
+    def apply(self, scores: Scores) -> float:
+        """Set `probabilities`. Returns the positive class's; with many, the likeliest one's."""
+        p = self.probabilities
+        p.size = scores.size
+        if not scores.many:
+            score = scores.values[0]
+            side = score > 0
+            chance = 1 / (1 + exp(min(-self.slopes[side] * score, 700.0)))
+            # However small, a positive score must give the likelier class.
+            p.values[0] = max(chance, side * JUST_OVER_HALF)
+            return float(p.values[0])
+        if scores.size == 0:
+            return 0.0
+        highest, total = scores.values[scores.guess()], 0.0
+        for k in range(p.size):
+            p.values[k] = exp(self.slopes[0] * (scores.values[k] - highest))
+            total += p.values[k]
+        for k in range(p.size):
+            p.values[k] /= total
+        return 1 / total
+
+    def update(self, scores: Scores, truth: int, s: float) -> None:
+        """One Newton step on the log loss of the scores that were last applied."""
+        p = self.probabilities
+        if scores.many:
+            side, mean, curvature = 0, 0.0, 0.0
+            for k in range(p.size):
+                mean += p.values[k] * scores.values[k]
+            for k in range(p.size):
+                curvature += p.values[k] * (scores.values[k] - mean) ** 2
+            gradient = scores.values[truth] - mean
+        else:
+            score, chance = scores.values[0], p.values[0]
+            side = score > 0
+            gradient, curvature = (truth - chance) * score, chance * (1 - chance) * score * score
+        self.curvatures[side] += s * curvature - self.curvatures[side] * (1 / MEMORY)
+        slope = self.slopes[side]
+        change = s * gradient / (self.curvatures[side] + 1)
+        change = min(slope / 2, max(-slope / 2, change))  # no single sample upsets it
+        self.slopes[side] = min(100.0, max(1e-100, slope + change))

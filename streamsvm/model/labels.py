@@ -1,0 +1,172 @@
+"""The classes: the user's spelling of each, and how much its samples weigh."""
+
+from enum import StrEnum
+from typing import Any
+
+import cython
+import numpy as np
+
+from streamsvm.errors import RecordError, SettingsError, quote
+from streamsvm.features.vector import grown
+from streamsvm.records.values import is_missing, number
+from streamsvm.settings import Parameters
+from streamsvm.store.packing import frozen
+
+if not cython.compiled:
+    from math import pow
+
+MAX_CLASSES = 1000
+MAX_SPELLINGS = 10_000
+# Fully balanced, a fast learner calls nearly all positive as soon as positives grow commoner.
+ADAPTIVE_BALANCE = 0.75
+
+
+class _Word(StrEnum):
+    """A record's "no". Unlike the plain string, it needs no declaration."""
+
+    NO = "no"
+
+
+def canonical(value: Any) -> Any:
+    """One spelling for a label in any format: "1", 1.0 and 1 are all 1, and "TRUE" is True."""
+    if isinstance(value, np.generic):
+        value = value.item()
+    if isinstance(value, str):
+        value = value.strip()
+        if value.lower() in ("true", "false"):
+            return value.lower() == "true"
+        spelled = number(value)
+        if spelled is not None and abs(spelled) < 2**53:
+            value = spelled
+    return (
+        int(value)
+        if isinstance(value, float) and value.is_integer() and abs(value) < 2**53
+        else value
+    )
+
+
+def _folded(label: Any) -> Any:
+    return label.casefold() if isinstance(label, str) else label
+
+
+class Labels:
+    """Numbers the classes. With two, 0 is the negative and 1 the positive."""
+
+    STORED = "classes spelled counts total"
+
+    def __init__(self, parameters: Parameters, many: bool) -> None:
+        self.many = many
+        self.declared = parameters.labels is not None
+        self.classes: list[Any] = list(parameters.labels or (() if many else (False, True)))
+        if not many and len(self.classes) != 2:
+            raise SettingsError(
+                "labels: name two classes, NEG,POS, or learn many with --multiclass"
+            )
+        self.spelled = self.declared or many
+        """Whether the spelling is fixed. The first negative label fixes it."""
+        self.counts = np.zeros(max(len(self.classes), 1))
+        self.total = 0.0
+        self.balance = 0.0
+        if parameters.class_weight == "balanced":
+            self.balance = ADAPTIVE_BALANCE if parameters.adaptive else 1.0
+        self.class_weight = (
+            parameters.class_weight if isinstance(parameters.class_weight, dict) else {}
+        )
+        self.restored()
+
+    def restored(self) -> None:
+        self.classes = list(map(frozen, self.classes))
+        self.codes = {label: index for index, label in enumerate(self.classes)}
+        if not self.spelled:
+            del self.codes[False]
+        elif self.classes[:1] == ["no"] and not (self.declared or self.many):
+            self.codes |= {False: 0, True: 1}
+        self.spellings: dict[Any, Any] = {}
+        self.weights = np.ones(len(self.counts))
+        for key, weight in self.class_weight.items():
+            if self.many and not self.declared:
+                index = self.codes.get(key, -1)
+            else:
+                index = self._index_of_key(key)
+            if index >= 0:
+                self.weights[index] = weight
+
+    def _index_of_key(self, key: Any) -> int:
+        label = self.read(key)
+        if not self.declared and label in (0, -1):
+            return 0
+        if not self.accepts(label):
+            raise SettingsError(f"class_weight: {quote(key)} is not one of the labels")
+        return self.index(label)
+
+    def index(self, y: Any) -> int:
+        """The number of label `y`, or the number that it would get. Changes nothing."""
+        try:
+            known = self.codes.get(y)
+        except TypeError:
+            raise RecordError(f"{quote(y)} cannot be a label", "label") from None
+        if known is not None:
+            return known
+        if self.many and not self.declared and not (y is None or y != y):
+            if len(self.classes) == MAX_CLASSES:
+                raise RecordError(f"{quote(y)} is past the {MAX_CLASSES:,}th class", "label")
+            return len(self.classes)
+        if not self.spelled and (y is _Word.NO or y in (0, -1)):
+            return 0
+        expected = quote(tuple(self.classes)) if self.spelled else "a bool, 0/1 or ±1"
+        advice = "" if self.declared else "; name other labels with `labels`"
+        raise RecordError(f"unknown label {quote(y)}: expected {expected}{advice}", "label")
+
+    def accepts(self, y: Any) -> bool:
+        try:
+            self.index(y)
+        except RecordError:
+            return False
+        return True
+
+    def read(self, value: Any) -> Any:
+        """The label that a record's value spells, or None if it has none."""
+        if value is None or isinstance(value, (list, dict)):
+            return value
+        label = self.spellings.get(value)
+        if label is None:
+            label = self._read(value)
+            if label in self.codes and len(self.spellings) < MAX_SPELLINGS:
+                self.spellings[value] = label
+        return label
+
+    def _read(self, value: Any) -> Any:
+        label = canonical(value)
+        if self.declared and label not in self.codes:
+            for known in self.classes:
+                if _folded(canonical(known)) == _folded(label):
+                    return known
+        if label not in self.codes and is_missing(value):
+            return None
+        if not (self.declared or self.many) and _folded(label) in ("yes", "no"):
+            negative = self.classes[0] if self.spelled else _Word.NO
+            return True if _folded(label) == "yes" else negative
+        return label
+
+    def revive(self, y: Any) -> Any:
+        """A label that `index` accepted, as it was before it was stored."""
+        return self.read(y) if y == "no" else frozen(y)
+
+    def adopt(self, y: Any, index: int) -> None:
+        """Count a sample of the class that `index` found, and take note of a new spelling."""
+        if index == len(self.classes) or (index == 0 and not self.spelled):
+            label = y.item() if isinstance(y, np.generic) else y
+            if self.many:
+                self.classes.append(label)
+                self.counts = grown(self.counts, len(self.classes))
+            else:
+                self.classes = ["no", "yes"] if y is _Word.NO else [label, type(label)(1)]
+                self.spelled = True
+            self.restored()
+        self.counts[index] += 1
+        self.total += 1
+
+    def weigh(self, index: int) -> float:
+        if self.balance:
+            return pow(self.total / (len(self.classes) * float(self.counts[index])), self.balance)
+        return float(self.weights[index])

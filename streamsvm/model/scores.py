@@ -1,0 +1,56 @@
+"""One row's scores: a single one with two classes, else one a class."""
+
+import cython
+import numpy as np
+
+from streamsvm.model.labels import MAX_CLASSES
+
+if not cython.compiled:
+    from math import inf as INFINITY
+
+
+class Scores:
+    def __init__(self, many: bool) -> None:
+        self.many = many
+        self.values = np.zeros(MAX_CLASSES if many else 1)
+        self.size = 0
+
+    def as_list(self) -> list[float]:
+        return [self.values[k] for k in range(self.size)]
+
+    def assign(self, values: list[float]) -> None:
+        self.size = len(values)
+        for k in range(self.size):
+            self.values[k] = values[k]
+
+    def mix(self, start: "Scores", end: "Scores", share: float) -> None:
+        """Become the scores at `share` of the way from `start` to `end`."""
+        self.size = start.size
+        for k in range(self.size):
+            self.values[k] = (1 - share) * start.values[k] + share * end.values[k]
+
+    def top(self, apart_from: int) -> int:
+        """The class with the highest score, the first among equals; -1 if there is none."""
+        best = -1
+        for k in range(self.size):
+            if k != apart_from and (best < 0 or self.values[k] > self.values[best]):
+                best = k
+        return best
+
+    def guess(self) -> int:
+        return self.top(-1) if self.many else self.values[0] > 0
+
+    def headline(self) -> float:
+        """The one score that stands for them all: with many classes, the winner's."""
+        return self.values[self.guess() if self.many else 0] if self.size else 0.0
+
+    def margin(self, truth: int) -> float:
+        """y·f(x); with many classes, the true class's lead over its top rival."""
+        if not self.many:
+            return float(self.values[0]) * (2 * truth - 1)
+        rival = self.top(truth)
+        if rival < 0:
+            return INFINITY
+        if truth >= self.size:  # a class that was not known yet cannot have been right
+            return min(0.0, -self.values[rival])
+        return float(self.values[truth] - self.values[rival])

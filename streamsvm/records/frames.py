@@ -1,0 +1,88 @@
+"""Data frames, arrays and sparse matrices in, and answers out in the caller's own kind."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import narwhals as nw
+import numpy as np
+from numpy.typing import NDArray
+
+from streamsvm.errors import RecordError, quote
+from streamsvm.records.columns import Column, Numbers, Values
+from streamsvm.records.rows import Matrix, Records, Rows, Sparse
+from streamsvm.records.table import Table
+
+
+def rows_of(X: Any) -> Rows:
+    """The columns of an array or a sparse matrix are named 0, 1, 2, …"""
+    if hasattr(X, "tocsr"):
+        csr = X.tocsr()
+        if not csr.has_canonical_format:
+            csr = csr.copy()
+            csr.sum_duplicates()
+        return Sparse(None, csr.indptr, csr.indices, csr.data)
+    if nw.dependencies.is_into_dataframe(X):
+        return _frame_rows(nw.from_native(X, eager_only=True))
+    if isinstance(X, Sequence) and all(isinstance(x, dict) for x in X):
+        return Records(list(X))
+    array = X if isinstance(X, np.ndarray) else np.array(X, object)
+    if array.ndim != 2:
+        raise RecordError(f"X must be a data frame or have two dimensions, not {quote(X)}")
+    if array.dtype.kind in "biuf":
+        return _numbers(
+            range(array.shape[1]), np.ma.filled(array.astype(float, copy=False), np.nan)
+        )
+    return Table({j: Values(column) for j, column in enumerate(array.T.tolist())}, len(array))
+
+
+def _numbers(names: Sequence[Any], array: NDArray[Any]) -> Rows:
+    if array.flags.f_contiguous and len(array) > 1000:  # not worth a transposed copy
+        return Table(dict(zip(names, map(Numbers, np.asarray(array).T), strict=True)), len(array))
+    return Matrix(names, array)
+
+
+def _frame_rows(frame: nw.DataFrame[Any]) -> Rows:
+    if frame.implementation.is_pandas_like():  # which is slow to hand out columns one by one
+        native = frame.to_native()
+        if all(dtype.kind in "biuf" for dtype in set(native.dtypes)):
+            return _numbers(frame.columns, native.to_numpy(float, na_value=np.nan))
+    return Table({series.name: _column(series) for series in frame.iter_columns()}, len(frame))
+
+
+def _column(series: nw.Series[Any]) -> Column:
+    if series.dtype.is_numeric():
+        return Numbers(series.cast(nw.Float64).to_numpy())
+    return Values(series.to_list())
+
+
+def column_of(values: Any, length: int, what: str) -> Values:
+    """Labels or weights: a series, an array or a list."""
+    values = np.asarray(values) if hasattr(values, "__array__") else list(values)
+    if len(values) != length:
+        raise RecordError(f"X has {length:,} rows, but {what} has {len(values):,}")
+    if isinstance(values, list):
+        return Values(values)
+    if values.ndim == 1 and values.dtype.kind in "biuf" and length:
+        low, high = values.min(), values.max()
+        is_high = values == high
+        if (is_high | (values == low)).all():  # as labels mostly are
+            return Values([low.item(), high.item()], is_high)
+    return Values(values.tolist())
+
+
+def series_like(X: Any, values: NDArray[Any]) -> Any:
+    if not nw.dependencies.is_into_dataframe(X):
+        return values
+    from river.utils import dataframe
+
+    plain = values.tolist() if values.dtype.kind in "OU" else values
+    return dataframe.to_native_series(plain, name=None, like=nw.from_native(X, eager_only=True))
+
+
+def frame_like(X: Any, table: NDArray[Any], columns: list[Any]) -> Any:
+    if not nw.dependencies.is_into_dataframe(X):
+        return table
+    from river.utils import dataframe
+
+    named = dict(zip(columns, table.T, strict=True))
+    return dataframe.to_native_frame(named, like=nw.from_native(X, eager_only=True))

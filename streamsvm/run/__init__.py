@@ -1,0 +1,1 @@
+"""A stream on its way through a model. Start with loop.py."""

@@ -1,0 +1,81 @@
+"""The file of a saved model or a checkpoint: atomic, versioned and checksummed.
+
+A file is MAGIC, the format version (4 bytes, big-endian), a CRC-32 of the body that starts from
+the version (4 bytes), and the body, in MessagePack. Nothing in it is ever executed.
+"""
+
+import logging
+import os
+import struct
+import uuid
+import zlib
+from pathlib import Path
+from typing import Any
+
+from streamsvm.errors import StateError
+from streamsvm.store.packing import pack, unpack
+
+MAGIC = b"streamsvm\n"
+VERSION = 1
+LATEST, PREVIOUS = "checkpoint", "checkpoint.previous"
+_HEADER = struct.Struct(f">{len(MAGIC)}sII")
+
+
+def write(path: Path, state: dict[str, Any], keep_as: Path | None = None) -> None:
+    """Replace `path` in one step that survives a crash. The old file moves to `keep_as`."""
+    body = pack(state)
+    temporary = path.with_name(f".{path.name}.{uuid.uuid4().hex}.tmp")
+    try:
+        with temporary.open("wb") as file:
+            file.write(_HEADER.pack(MAGIC, VERSION, zlib.crc32(body, VERSION)))
+            file.write(body)
+            file.flush()
+            os.fsync(file.fileno())
+        if keep_as and path.exists():
+            os.replace(path, keep_as)
+        os.replace(temporary, path)
+    finally:
+        temporary.unlink(missing_ok=True)
+    folder = os.open(path.parent, os.O_RDONLY)
+    try:
+        os.fsync(folder)
+    finally:
+        os.close(folder)
+
+
+class NewerFormat(StateError):
+    """The file is sound, but from a later release."""
+
+
+def read(path: Path) -> dict[str, Any]:
+    with path.open("rb") as file:
+        header = file.read(_HEADER.size)
+        if len(header) < _HEADER.size or not header.startswith(MAGIC):
+            raise StateError(f"{path} is damaged, or was not saved by streamsvm")
+        body = file.read()
+    _, version, checksum = _HEADER.unpack(header)
+    if zlib.crc32(body, version) != checksum:
+        raise StateError(f"{path} is damaged: its checksum does not match")
+    if version > VERSION:
+        raise NewerFormat(f"{path} has the newer format {version}; upgrade streamsvm to open it")
+    state: dict[str, Any] = unpack(body)
+    return state
+
+
+def read_latest(folder: Path) -> tuple[dict[str, Any], bool]:
+    """A state folder's checkpoint, or else the one before, and whether the latest is damaged."""
+    faults = []
+    for name in (LATEST, PREVIOUS):
+        try:
+            state = read(folder / name)
+        except FileNotFoundError:
+            continue
+        except NewerFormat:
+            raise
+        except StateError as error:
+            faults.append(str(error))
+            continue
+        if faults:
+            logging.getLogger("streamsvm").warning("%s; using the previous checkpoint", faults[0])
+        return state, bool(faults)
+    raise StateError("; ".join(faults) or f"{folder} holds no checkpoint")
