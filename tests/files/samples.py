@@ -15,8 +15,9 @@ from streamsvm.records.decoding import parse_messages
 from streamsvm.run.loop import drive
 from streamsvm.run.run import Run
 from streamsvm.settings import RunSettings
-from streamsvm_adapters.files import FileOptions, FileSource, recording
-from streamsvm_adapters.files.reading import BLOCK_SIZE
+from streamsvm_adapters.files import FileOptions, FileSource
+from streamsvm_adapters.files.formats import recording
+from streamsvm_adapters.files.formats.reading import BLOCK_SIZE
 
 BLOCK_SIZES = [1, 300, 4096, BLOCK_SIZE]
 """From a line a batch to a whole file. Only the middle ones send a small file the quick way."""

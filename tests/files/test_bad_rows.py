@@ -6,7 +6,7 @@ import pytest
 
 from streamsvm.errors import StreamsvmError
 from streamsvm.records.values import MAX_FIELDS, MAX_RECORD_BYTES
-from streamsvm_adapters.files import recording
+from streamsvm_adapters.files.formats import recording
 from tests.files.samples import FORMATS, as_csv, as_jsonl, as_parquet, learn, records, zstd
 
 ROWS = records(1100)

@@ -11,7 +11,8 @@ from streamsvm import OnlineSVM, replay
 from streamsvm.errors import SettingsError, StreamsvmError
 from streamsvm.settings import Rules
 from streamsvm_adapters import arrow, read
-from streamsvm_adapters.files import FileOptions, messages, recording
+from streamsvm_adapters.files import FileOptions, messages
+from streamsvm_adapters.files.formats import recording
 from tests.files.samples import (
     FORMATS,
     as_csv,
@@ -45,20 +46,22 @@ def test_a_published_file_gives_the_files_model(form, save):
 @pytest.mark.parametrize(
     ("name", "content", "slow_way"),
     [
-        ("a.csv", as_csv(ROWS), "delimited._careful"),
+        ("a.csv", as_csv(ROWS), "csv.reader._careful"),
         ("a.jsonl", as_jsonl(ROWS), "jsonlines._records"),
     ],
     ids=["csv", "jsonl"],
 )
 def test_a_clean_file_goes_the_quick_way_throughout(name, content, slow_way, save, monkeypatch):
-    monkeypatch.setattr(f"streamsvm_adapters.files.{slow_way}", lambda *_: pytest.fail("slow"))
+    monkeypatch.setattr(
+        f"streamsvm_adapters.files.formats.{slow_way}", lambda *_: pytest.fail("slow")
+    )
     assert learn(save(name, content), block_size=4096).run.samples == len(ROWS)
 
 
 def test_a_table_of_numbers_needs_no_pyarrow(save, monkeypatch):
     path = save("a.csv", FORMATS["numbers.csv"](ROWS))
     expected = learn(path).model
-    monkeypatch.setattr("streamsvm_adapters.files.clean.CleanBlocks", None)
+    monkeypatch.setattr("streamsvm_adapters.files.formats.csv.clean.CleanBlocks", None)
     assert learn(path, block_size=4096).model == expected
 
 
@@ -105,7 +108,7 @@ def test_nested_records_of_one_shape_go_the_quick_way(save, monkeypatch):
     ]
     rules = {"features": "x", "label": "y"}
     expected = state(learn_messages(as_jsonl(rows).splitlines(), **rules))
-    monkeypatch.setattr("streamsvm_adapters.files.jsonlines._records", None)
+    monkeypatch.setattr("streamsvm_adapters.files.formats.jsonlines._records", None)
     assert learn(save("a.jsonl", as_jsonl(rows)), block_size=4096, **rules).model == expected
 
 

@@ -7,7 +7,7 @@ import pytest
 from sklearn.datasets import load_svmlight_file
 
 from streamsvm_adapters import read
-from streamsvm_adapters.files import labelled
+from streamsvm_adapters.files.formats import sparse_text
 from tests.files.samples import learn, learn_messages, state
 
 
@@ -68,5 +68,5 @@ def test_numbers_are_rounded_as_python_rounds_them(save):
 def test_numbering_names_anew_changes_nothing(save, monkeypatch):
     path = save("a.vw", "".join(f"{n % 2} | w{n} w{n % 5} w{n % 2}\n" for n in range(3000)))
     expected = learn(path).model
-    monkeypatch.setattr(labelled, "_MOST_NAMES", 100)
+    monkeypatch.setattr(sparse_text, "_MOST_NAMES", 100)
     assert learn(path, block_size=1000).model == expected

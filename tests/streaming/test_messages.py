@@ -10,7 +10,7 @@ import pyarrow.parquet
 import pytest
 
 from streamsvm.records.values import MAX_RECORD_BYTES
-from streamsvm_adapters.files.recording import line
+from streamsvm_adapters.files.formats.recording import line
 from tests.streaming.kit import consume, json_lines, learned, replayed, samples
 from tests.support import streamsvm
 

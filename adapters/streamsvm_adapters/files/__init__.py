@@ -1,5 +1,9 @@
-"""Files as a source: `listing` finds them, `feed` and `text` read their bytes, `formats` picks a
-reader that makes batches of them, and `ledger` remembers how much of each has been learned."""
+"""Files as a source.
+
+`listing` finds the files, and `ledger` remembers how much of each has been learned. `sequence`
+takes them in turn: `content` and `text` read a file's bytes, and a reader in `formats` makes
+batches of them. `source` does all that on a thread, ahead of the learner.
+"""
 
 from streamsvm_adapters.files.options import FileOptions
 from streamsvm_adapters.files.publishing import messages

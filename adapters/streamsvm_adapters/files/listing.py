@@ -11,8 +11,8 @@ from contextlib import suppress
 from pathlib import Path
 
 from streamsvm.errors import StreamsvmError
-from streamsvm_adapters.files import formats
-from streamsvm_adapters.files.feed import STDIN, Closed, is_repeatable
+from streamsvm_adapters.files.content import STDIN, Closed, is_repeatable
+from streamsvm_adapters.files.formats import detection
 from streamsvm_adapters.files.options import FileOptions
 
 _SECONDS_BETWEEN_LOOKS = 0.25
@@ -89,8 +89,8 @@ def _stamp_of(path: str) -> list[int] | None:
 def _within(folder: str) -> tuple[list[str], list[str]]:
     """The files with a data suffix and the others; or all of them, if none has such a suffix."""
     found = sorted(_walk(folder), key=_natural)
-    others = [file for file in found if not formats.by_name(file)]
-    return ([*filter(formats.by_name, found)], others) if others != found else (found, [])
+    others = [file for file in found if not detection.by_name(file)]
+    return ([*filter(detection.by_name, found)], others) if others != found else (found, [])
 
 
 def _walk(folder: str) -> Iterator[str]:

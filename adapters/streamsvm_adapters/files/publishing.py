@@ -16,17 +16,17 @@ from streamsvm.records.table import Table
 from streamsvm.records.values import interpret
 from streamsvm.run.run import Run
 from streamsvm.settings import Rules, RunSettings
-from streamsvm_adapters.files.journey import Journey
-from streamsvm_adapters.files.jsonlines import JsonBatch
+from streamsvm_adapters.files.formats.jsonlines import JsonBatch
+from streamsvm_adapters.files.formats.reading import BLOCK_SIZE, Context, Kinds
+from streamsvm_adapters.files.formats.recording import RecordedBatch
 from streamsvm_adapters.files.options import FileOptions
-from streamsvm_adapters.files.reading import BLOCK_SIZE, Context, Kinds
-from streamsvm_adapters.files.recording import RecordedBatch
+from streamsvm_adapters.files.sequence import FileSequence
 
-Message = tuple[bytes | None, bytes | None, int | None]
+Outgoing = tuple[bytes | None, bytes | None, int | None]
 """A key, a value, and a timestamp in milliseconds."""
 
 
-def messages(options: FileOptions, rules: Rules) -> Iterator[Message]:
+def messages(options: FileOptions, rules: Rules) -> Iterator[Outgoing]:
     """Each record as JSON. Recordings, JSON Lines and unreadable rows stay as they are."""
     run = Run.of(RunSettings.of(rules.part(Rules)), learn=False)
     kinds: dict[Any, Kind] = {}
@@ -36,12 +36,12 @@ def messages(options: FileOptions, rules: Rules) -> Iterator[Message]:
         return kinds
 
     context = Context(options, rules, frozenset(), survey, BLOCK_SIZE)
-    for step in Journey(context, [], threading.Event()).steps():
-        if step.batch:
-            yield from _messages(step.batch, rules, kinds)
+    for delivery in FileSequence(context, [], threading.Event()).deliveries():
+        if delivery.batch:
+            yield from _messages(delivery.batch, rules, kinds)
 
 
-def _messages(batch: Batch, rules: Rules, kinds: Kinds) -> Iterator[Message]:
+def _messages(batch: Batch, rules: Rules, kinds: Kinds) -> Iterator[Outgoing]:
     rows = batch.rows
     names = respell(rows, rules, ()) if isinstance(rows, Table) else {}
     for index in range(len(batch)):

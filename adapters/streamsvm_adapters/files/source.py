@@ -12,11 +12,11 @@ from typing import TYPE_CHECKING, Any
 from streamsvm.protocols import Batch, Position
 from streamsvm.records.roles import Samples
 from streamsvm.records.rows import Records, Rows
-from streamsvm_adapters.files.feed import TICK, Closed
-from streamsvm_adapters.files.journey import Journey, Step
+from streamsvm_adapters.files.content import TICK, Closed
+from streamsvm_adapters.files.formats.reading import BLOCK_SIZE, Context, Kinds
 from streamsvm_adapters.files.ledger import Digest, Mark
 from streamsvm_adapters.files.options import FileOptions
-from streamsvm_adapters.files.reading import BLOCK_SIZE, Context, Kinds
+from streamsvm_adapters.files.sequence import Delivery, FileSequence
 
 if TYPE_CHECKING:
     from streamsvm.run.run import Run
@@ -56,12 +56,12 @@ class FileSource:
             if entry["options"] == self._how or entry["samples_before"] < run.samples
         ]
         self._closing = threading.Event()
-        self._ahead: queue.Queue[Step | _Survey | BaseException | None] = queue.Queue(_AHEAD)
+        self._ahead: queue.Queue[Delivery | _Survey | BaseException | None] = queue.Queue(_AHEAD)
         self._ended = False
         fields = frozenset(run.kinds)
         context = Context(self._options, run.settings, fields, self._survey, self._block_size)
-        journey = Journey(context, list(map(_mark, self._entries)), self._closing)
-        self._thread = threading.Thread(target=self._work, args=[journey], daemon=True)
+        sequence = FileSequence(context, list(map(_mark, self._entries)), self._closing)
+        self._thread = threading.Thread(target=self._work, args=[sequence], daemon=True)
         self._switch_seconds = sys.getswitchinterval()
         sys.setswitchinterval(_SWITCH_SECONDS)
         self._thread.start()
@@ -114,17 +114,17 @@ class FileSource:
             self._thread = None
             sys.setswitchinterval(max(self._switch_seconds, sys.getswitchinterval()))
 
-    def _work(self, journey: Journey) -> None:
+    def _work(self, sequence: FileSequence) -> None:
         with suppress(Closed):
             try:
-                for step in journey.steps():
-                    self._hand_over(step)
+                for delivery in sequence.deliveries():
+                    self._hand_over(delivery)
             except BaseException as error:
                 self._hand_over(error)
             else:
                 self._hand_over(None)
 
-    def _hand_over(self, item: Step | _Survey | BaseException | None) -> None:
+    def _hand_over(self, item: Delivery | _Survey | BaseException | None) -> None:
         if self._closing.is_set():
             raise Closed
         self._ahead.put(item)

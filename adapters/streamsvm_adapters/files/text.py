@@ -11,9 +11,9 @@ from numpy.typing import NDArray
 
 from streamsvm.errors import StreamsvmError
 from streamsvm.records.values import MAX_RECORD_BYTES
-from streamsvm_adapters.files.feed import Feed
+from streamsvm_adapters.files.content import Content
 from streamsvm_adapters.files.ledger import Digest
-from streamsvm_adapters.files.tokens import line_starts
+from streamsvm_adapters.files.scanners.lexing import line_starts
 
 HEAD_BYTES = 8 * 2**20
 """The most text that decides a file's format, layout and kinds."""
@@ -60,10 +60,10 @@ class Block:
 class Text:
     """Look ahead with `peek`, and move on with `skip`."""
 
-    def __init__(self, feed: Feed, encoding: str) -> None:
-        self.name = feed.name
-        self._feed = feed
-        self._chunks = self._whole_lines(_line_feeds(self._utf8(feed.chunks(), encoding)))
+    def __init__(self, content: Content, encoding: str) -> None:
+        self.name = content.name
+        self._content = content
+        self._chunks = self._whole_lines(_line_feeds(self._utf8(content.chunks(), encoding)))
         self._data, self._at = b"", 0
         self._loaded = 0
         self.ended = False
@@ -84,7 +84,7 @@ class Text:
     @property
     def _settled(self) -> bool:
         """Whether all of the input is there already, however slow the disk."""
-        return self._feed.repeatable and not self._feed.followed
+        return self._content.repeatable and not self._content.followed
 
     def peek(self, size: int) -> Block:
         """The next lines that have arrived, about `size` bytes of them. Empty at the end."""
@@ -120,7 +120,7 @@ class Text:
 
     def share(self) -> float:
         """About how much of the file has been skipped."""
-        stored = self._feed.taken / max(self._feed.status.st_size, self._feed.taken, 1)
+        stored = self._content.taken / max(self._content.status.st_size, self._content.taken, 1)
         return stored * self.digest.size / max(self._loaded, 1)
 
     def _advance(self, data: bytes, lines: int) -> None:
@@ -179,7 +179,7 @@ class Text:
                 begun += chunk
             else:
                 yield b""
-        if not self._feed.followed:
+        if not self._content.followed:
             yield bytes(begun).removeprefix(mark)
         elif begun.strip():
             log.warning("%s: its last line is unfinished, and waits for its line end", self.name)

@@ -9,7 +9,7 @@ import msgspec
 from streamsvm.protocols import Position, Sink
 from streamsvm.run.results import Results
 from streamsvm.run.run import Run
-from streamsvm_adapters.files import recording
+from streamsvm_adapters.files.formats import recording
 from streamsvm_adapters.kafka.message import Message, Messages
 from streamsvm_adapters.kafka.outbox import Outbox
 from streamsvm_adapters.sinks.appending import FileSink

@@ -12,7 +12,7 @@ from typing import Any
 from pyspark.sql import DataFrame, SparkSession, functions
 
 from streamsvm.errors import SettingsError
-from streamsvm_adapters.files import formats
+from streamsvm_adapters.files.formats import detection
 from streamsvm_adapters.spark.partition import Layout
 
 # By default, Spark passes over a file that is a week older than the newest one that it has read.
@@ -44,7 +44,7 @@ def opened(paths: DataFrame, layout: Layout) -> tuple[DataFrame, Layout]:
     """The rows of a micro-batch's files, so that Spark can shuffle them."""
     names = [row.path for row in paths.collect()]
     given = (layout.files or {}).get("format")
-    if names and all((given or formats.by_name(name)) == "parquet" for name in names):
+    if names and all((given or detection.by_name(name)) == "parquet" for name in names):
         return _placed(paths.sparkSession.read.parquet(*names, mergeSchema=True))
     log.warning("only Parquet can be shuffled: text files are learned in their own order")
     return paths, layout

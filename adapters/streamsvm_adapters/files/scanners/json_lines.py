@@ -14,7 +14,7 @@ if not cython.compiled:
     from math import isfinite
     from math import nan as NAN
 
-    from streamsvm_adapters.files.tokens import Tokens, number
+    from streamsvm_adapters.files.scanners.lexing import Interner, number
 
 Pointer = Any
 
@@ -31,7 +31,7 @@ class UniformLines:
         self.key_starts = np.cumsum([0, *map(len, keys)], dtype=np.longlong)
         self.roles: Any = roles
         self.cells = np.empty((lines, len(keys)))
-        self.tokens = Tokens()
+        self.tokens = Interner()
 
     def scan(self, data: bytes) -> bool:
         """Fill `cells`. False if some line does not fit."""

@@ -34,7 +34,7 @@ cdef Word _folded(Word key, Bytes data, Py_ssize_t size) noexcept nogil
 
 
 @cython.final
-cdef class Tokens:
+cdef class Interner:
     cdef readonly int count
     cdef unsigned char[::1] text
     cdef long long[::1] starts

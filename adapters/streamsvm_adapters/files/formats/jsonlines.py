@@ -15,9 +15,15 @@ from streamsvm.records.roles import feature_name
 from streamsvm.records.table import Table
 from streamsvm.records.values import MAX_DEPTH, MAX_FIELDS, SURVEYED
 from streamsvm.settings import Rules
-from streamsvm_adapters.files.reading import Context, Kinds, LineBatch, batches, filled_lines
+from streamsvm_adapters.files.formats.reading import (
+    Context,
+    Kinds,
+    LineBatch,
+    batches,
+    filled_lines,
+)
+from streamsvm_adapters.files.scanners.json_lines import UniformLines
 from streamsvm_adapters.files.text import Block, Text
-from streamsvm_adapters.files.uniform import UniformLines
 
 
 class JsonBatch(LineBatch):

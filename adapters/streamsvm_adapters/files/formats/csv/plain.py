@@ -7,13 +7,13 @@ import numpy as np
 
 from streamsvm.records.columns import Column, Numbers, Values
 from streamsvm.records.table import Table
-from streamsvm_adapters.files.layout import Layout
-from streamsvm_adapters.files.reading import LineBatch
+from streamsvm_adapters.files.formats.csv.layout import TableLayout
+from streamsvm_adapters.files.formats.reading import LineBatch
+from streamsvm_adapters.files.scanners.json_lines import UniformLines
 from streamsvm_adapters.files.text import Block
-from streamsvm_adapters.files.uniform import UniformLines
 
 
-def suits(layout: Layout, numbers: list[str]) -> bool:
+def suits(layout: TableLayout, numbers: list[str]) -> bool:
     """Whether most columns are numbers as Python spells them, and none is beyond the header."""
     spellings = (layout.spellings[name] for name in numbers)
     return (
@@ -24,7 +24,7 @@ def suits(layout: Layout, numbers: list[str]) -> bool:
     )
 
 
-def read(layout: Layout, numbers: set[str], block: Block) -> LineBatch | None:
+def read(layout: TableLayout, numbers: set[str], block: Block) -> LineBatch | None:
     """None if the block is of another kind."""
     roles = bytes(ord("n" if name in numbers else "v") for name in layout.header)
     if b'"' in block.data or len(roles) * len(block) > len(block.data):

@@ -12,8 +12,8 @@ from streamsvm.records.columns import Column, Numbers, Values
 from streamsvm.records.table import Table
 from streamsvm.records.values import MAX_RECORD_BYTES, MISSING
 from streamsvm_adapters.arrow import codes, column, floats
-from streamsvm_adapters.files.layout import Layout
-from streamsvm_adapters.files.reading import LineBatch
+from streamsvm_adapters.files.formats.csv.layout import TableLayout
+from streamsvm_adapters.files.formats.reading import LineBatch
 from streamsvm_adapters.files.text import Block
 
 _QUOTE, _LINE_FEED = b'"\n'
@@ -25,7 +25,7 @@ _WORDS = pa.dictionary(pa.int32(), pa.string())
 class CleanBlocks:
     """Reads the `numbers` as floats, the `strings` as text, and the others dictionary-coded."""
 
-    def __init__(self, layout: Layout, numbers: list[str], strings: set[str]) -> None:
+    def __init__(self, layout: TableLayout, numbers: list[str], strings: set[str]) -> None:
         self._layout, self._strings = layout, strings
         spellings = {name: layout.spellings[name] for name in numbers}
         marks = [spelling.mark for spelling in spellings.values()]

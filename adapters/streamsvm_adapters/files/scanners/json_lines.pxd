@@ -1,7 +1,7 @@
 cimport cython
 from libc.math cimport NAN, isfinite
 
-from streamsvm_adapters.files.tokens cimport Bytes, Tokens, number
+from streamsvm_adapters.files.scanners.lexing cimport Bytes, Interner, number
 
 
 cdef Bytes _past_spaces(Bytes p) noexcept nogil
@@ -16,7 +16,7 @@ cdef Bytes _past_scalar(Bytes p) noexcept nogil
 @cython.final
 cdef class UniformLines:
     cdef readonly double[:, ::1] cells
-    cdef readonly Tokens tokens
+    cdef readonly Interner tokens
     cdef const unsigned char[::1] keys, roles
     cdef const long long[::1] key_starts
 

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from streamsvm.errors import RecordError
 from streamsvm.records.values import MAX_RECORD_BYTES
-from streamsvm_adapters.files.reading import NotUtf8, too_large
+from streamsvm_adapters.files.formats.reading import NotUtf8, too_large
 from streamsvm_adapters.files.text import Block
 
 csv.field_size_limit(max(csv.field_size_limit(), MAX_RECORD_BYTES))

@@ -14,7 +14,7 @@ from streamsvm.kinds import Kind
 from streamsvm.protocols import Batch
 from streamsvm.records.values import MAX_FIELDS, SURVEYED
 from streamsvm_adapters import arrow
-from streamsvm_adapters.files.reading import MOST_ROWS, Context
+from streamsvm_adapters.files.formats.reading import MOST_ROWS, Context
 
 _BUFFER = 2**16
 

@@ -104,7 +104,7 @@ def line_starts(data: bytes) -> Any:
     return found[: count + 1]
 
 
-class Tokens:
+class Interner:
     """Numbers distinct runs of bytes in the order in which they first appear.
 
     A row of `table` holds a token's key, and its size and code. The key of a token of up to

@@ -7,10 +7,10 @@ from itertools import islice
 
 from streamsvm.errors import RecordError, SettingsError, StreamsvmError, quote
 from streamsvm.records.values import MAX_FIELDS, SURVEYED, is_missing, number
-from streamsvm_adapters.files import numerals
-from streamsvm_adapters.files.cells import Record, Splitter
-from streamsvm_adapters.files.numerals import Spelling
-from streamsvm_adapters.files.reading import Context, NotUtf8
+from streamsvm_adapters.files.formats.csv import numerals
+from streamsvm_adapters.files.formats.csv.cells import Record, Splitter
+from streamsvm_adapters.files.formats.csv.numerals import Spelling
+from streamsvm_adapters.files.formats.reading import Context, NotUtf8
 from streamsvm_adapters.files.text import Block
 
 _SEPARATORS = "\t;|,"  # a comma is the likeliest to be within a cell, so it loses ties
@@ -23,7 +23,7 @@ Row = tuple[Record, list[str]]
 
 
 @dataclass
-class Layout:
+class TableLayout:
     separator: str
     header: list[str]
     """Each column's name as the file has it. A column without one is left out."""
@@ -41,7 +41,7 @@ class Layout:
         return self.spellings[name].respell(cells) if name in self.spellings else cells
 
 
-def find_layout(name: str, head: Block, context: Context) -> Layout | None:
+def find_layout(name: str, head: Block, context: Context) -> TableLayout | None:
     """None if the file has no rows at all."""
     options = context.options
     known = {str(field).casefold() for field in (*context.fields, context.rules.label)}
@@ -70,7 +70,7 @@ def find_layout(name: str, head: Block, context: Context) -> Layout | None:
     columns = _columns(name, header, first_rows)
     spellings = _spellings(name, columns, first_rows, separator, options.decimal)
     header += [""] * (width - len(header))
-    return Layout(separator, header, columns, skip, first_rows, spellings)
+    return TableLayout(separator, header, columns, skip, first_rows, spellings)
 
 
 def _glance(block: Block, separator: str) -> list[Row]:

@@ -10,11 +10,11 @@ from streamsvm.kinds import Kind
 from streamsvm.records.columns import Numbers, Texts, Values
 from streamsvm.records.table import Table
 from streamsvm.settings import Rules
-from streamsvm_adapters.files import plain
-from streamsvm_adapters.files.cells import Splitter
-from streamsvm_adapters.files.layout import Layout, find_layout
-from streamsvm_adapters.files.numerals import Spelling
-from streamsvm_adapters.files.reading import Context, Kinds, LineBatch, batches
+from streamsvm_adapters.files.formats.csv import plain
+from streamsvm_adapters.files.formats.csv.cells import Splitter
+from streamsvm_adapters.files.formats.csv.layout import TableLayout, find_layout
+from streamsvm_adapters.files.formats.csv.numerals import Spelling
+from streamsvm_adapters.files.formats.reading import Context, Kinds, LineBatch, batches
 from streamsvm_adapters.files.text import Block, Text
 
 _WIDE = 400
@@ -52,13 +52,13 @@ def read(text: Text, head: Block, context: Context) -> Iterator[LineBatch]:
 class _Bulk:
     """Reads clean blocks. pyarrow is imported only when a block needs it."""
 
-    def __init__(self, layout: Layout, numbers: list[str], strings: set[str]) -> None:
+    def __init__(self, layout: TableLayout, numbers: list[str], strings: set[str]) -> None:
         self._layout, self._numbers, self._strings = layout, numbers, strings
         self._plain = plain.suits(layout, numbers)
 
     @cached_property
     def _arrow(self) -> Callable[[Block], LineBatch | None]:
-        from streamsvm_adapters.files.clean import CleanBlocks
+        from streamsvm_adapters.files.formats.csv.clean import CleanBlocks
 
         return CleanBlocks(self._layout, self._numbers, self._strings).read
 
@@ -89,7 +89,7 @@ def _may_hold_no_record(table: Table) -> bool:
     return True
 
 
-def _narrow(layout: Layout, kinds: Kinds, rules: Rules) -> None:
+def _narrow(layout: TableLayout, kinds: Kinds, rules: Rules) -> None:
     """Leave ignored columns unread, and respell no category or id that looks like a number."""
     for name in list(layout.columns):
         kind = kinds.get(name)
@@ -101,7 +101,7 @@ def _narrow(layout: Layout, kinds: Kinds, rules: Rules) -> None:
             del layout.columns[name]
 
 
-def _careful(text: Text, layout: Layout, splitter: Splitter, block: Block) -> LineBatch:
+def _careful(text: Text, layout: TableLayout, splitter: Splitter, block: Block) -> LineBatch:
     while not (records := list(splitter.records(block, last=False))):
         longer = text.peek_past(block)
         if len(longer.data) == len(block.data):
@@ -118,7 +118,7 @@ def _careful(text: Text, layout: Layout, splitter: Splitter, block: Block) -> Li
     return LineBatch(_table(rows, layout), errors, block=block, firsts=firsts, lasts=lasts)
 
 
-def _is_header(cells: list[str] | RecordError, layout: Layout) -> bool:
+def _is_header(cells: list[str] | RecordError, layout: TableLayout) -> bool:
     """Files that were joined repeat their header."""
     return (
         layout.skip > 0
@@ -127,7 +127,7 @@ def _is_header(cells: list[str] | RecordError, layout: Layout) -> bool:
     )
 
 
-def _table(rows: list[list[str]], layout: Layout) -> Table:
+def _table(rows: list[list[str]], layout: TableLayout) -> Table:
     columns = {
         name: Values(layout.respelled(name, [cells[place] for cells in rows]))
         for name, place in layout.columns.items()

@@ -44,7 +44,7 @@ class _Pipe(io.RawIOBase):
         return ahead[:size]
 
 
-class Feed:
+class Content:
     """One input. While `wanted()` is true, the end of a plain file is only a pause."""
 
     def __init__(self, path: str, size: int, closing: threading.Event) -> None:
@@ -57,7 +57,7 @@ class Feed:
         self.repeatable = is_repeatable(path)
         self.compression: str | None = None
         self.taken = 0
-        self._start, self._content = b"", self._unpacked()
+        self._start, self._chunks = b"", self._unpacked()
 
     @property
     def followed(self) -> bool:
@@ -67,17 +67,17 @@ class Feed:
         return self
 
     def __exit__(self, *_: object) -> None:
-        self._content.close()
+        self._chunks.close()
         self._file.close()
 
     def start(self) -> bytes:
         """The content's first few bytes, or more."""
-        self._start = self._start or _opening(self._content)
+        self._start = self._start or _opening(self._chunks)
         return self._start
 
     def chunks(self) -> Iterator[bytes]:
         """The content. An empty chunk says that nothing more is there just now."""
-        return chain([self.start()], self._content)
+        return chain([self.start()], self._chunks)
 
     def _unpacked(self) -> Generator[bytes, None, None]:
         stored = iter(self._next, None)

@@ -9,11 +9,11 @@ import msgspec
 
 from streamsvm.errors import RecordError
 from streamsvm.records.decoding import parse_messages
-from streamsvm_adapters.files.reading import Context, LineBatch, batches, filled_lines
+from streamsvm_adapters.files.formats.reading import Context, LineBatch, batches, filled_lines
 from streamsvm_adapters.files.text import Block, Text
 
 
-class Message(msgspec.Struct, omit_defaults=True, forbid_unknown_fields=True, gc=False):
+class RecordedMessage(msgspec.Struct, omit_defaults=True, forbid_unknown_fields=True, gc=False):
     topic: str
     partition: int
     offset: int
@@ -32,7 +32,7 @@ class Message(msgspec.Struct, omit_defaults=True, forbid_unknown_fields=True, gc
 
 
 _encode = msgspec.json.Encoder().encode
-_decode = msgspec.json.Decoder(Message).decode
+_decode = msgspec.json.Decoder(RecordedMessage).decode
 
 
 def line(
@@ -45,7 +45,9 @@ def line(
 ) -> bytes:
     """One message as a line of a recording, with its line end."""
     (key_text, key_bytes), (text, raw) = _text_or_bytes(key), _text_or_bytes(value)
-    message = Message(topic, partition, offset, timestamp_ms, key_text, text, key_bytes, raw)
+    message = RecordedMessage(
+        topic, partition, offset, timestamp_ms, key_text, text, key_bytes, raw
+    )
     return _encode(message) + b"\n"
 
 
@@ -56,7 +58,7 @@ def _text_or_bytes(raw: bytes | None) -> tuple[str | None, bytes | None]:
         return None, raw
 
 
-def parse(raw: bytes) -> Message | None:
+def parse(raw: bytes) -> RecordedMessage | None:
     """The message on a line, or None if it holds none."""
     try:
         message = _decode(raw)
@@ -66,7 +68,7 @@ def parse(raw: bytes) -> Message | None:
 
 
 class RecordedBatch(LineBatch):
-    messages: list[Message | None]
+    messages: list[RecordedMessage | None]
 
 
 def read(text: Text, head: Block, context: Context) -> Iterator[LineBatch]:

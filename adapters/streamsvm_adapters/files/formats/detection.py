@@ -5,7 +5,7 @@ from itertools import islice
 from pathlib import PurePath
 
 from streamsvm.errors import StreamsvmError
-from streamsvm_adapters.files import recording
+from streamsvm_adapters.files.formats import recording
 from streamsvm_adapters.files.options import Format
 from streamsvm_adapters.files.text import ENCODING_ADVICE, Block
 

@@ -2,7 +2,7 @@ cimport cython
 from libc.math cimport NAN
 
 from streamsvm.features.vector cimport prefetch
-from streamsvm_adapters.files.tokens cimport Bytes, Tokens, Word, number
+from streamsvm_adapters.files.scanners.lexing cimport Bytes, Interner, Word, number
 
 cdef int SOUND, BLANK, TOO_LARGE, NO_BAR, BAD_HEADER, BAD_FEATURE, REPEATED
 
@@ -27,7 +27,7 @@ cdef struct Feature:
 @cython.final
 cdef class SparseLines:
     cdef Feature[64] waiting
-    cdef readonly Tokens names, words
+    cdef readonly Interner names, words
     cdef readonly long long[::1] indptr
     cdef readonly int[::1] indices, labels, tags, faults, columns
     cdef readonly double[::1] values, weights

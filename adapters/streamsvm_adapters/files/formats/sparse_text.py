@@ -10,8 +10,8 @@ from streamsvm.records.columns import Numbers, Values
 from streamsvm.records.roles import Samples
 from streamsvm.records.rows import Sparse
 from streamsvm.records.values import MAX_FIELDS, MAX_RECORD_BYTES, SURVEYED
-from streamsvm_adapters.files.reading import Context, LineBatch, batches, too_large
-from streamsvm_adapters.files.sparse import Fault, SparseLines
+from streamsvm_adapters.files.formats.reading import Context, LineBatch, batches, too_large
+from streamsvm_adapters.files.scanners.sparse_lines import Fault, SparseLines
 from streamsvm_adapters.files.text import Block, Text
 
 _MOST_NAMES = 2**19

@@ -11,7 +11,7 @@ if not cython.compiled:
 
     from cython.cimports.streamsvm.features.vector import prefetch
 
-    from streamsvm_adapters.files.tokens import Tokens, number
+    from streamsvm_adapters.files.scanners.lexing import Interner, number
 
 Pointer = Any
 
@@ -38,7 +38,7 @@ class SparseLines:
 
     def __init__(self, vw: bool) -> None:
         self.vw = vw
-        self.names = Tokens()
+        self.names = Interner()
         self.by_index = np.zeros(2**19, np.intc)
         """A short cut to one more than a LIBSVM index's code. All large ones share the last."""
         self.seen = np.zeros(1024, np.longlong)
@@ -48,7 +48,7 @@ class SparseLines:
 
     def scan(self, data: bytes, starts: Any, longest: int) -> None:
         lines = len(starts) - 1
-        self.words = Tokens()
+        self.words = Interner()
         self.indptr = np.zeros(lines + 1, np.longlong)
         if len(self.values) < len(data) // 2:  # an entry takes at least two bytes
             self.indices = np.empty(len(data), np.intc)
