@@ -21,7 +21,7 @@ from streamsvm.run.state import StateFolder
 from streamsvm.settings import RunSettings
 from streamsvm.store.packing import unpack
 from streamsvm_adapters import read
-from streamsvm_adapters.kafka.options import Reading
+from streamsvm_adapters.kafka.options import ReadingSettings
 from streamsvm_adapters.spark import files, query, session
 from streamsvm_adapters.spark.partition import Layout, Task
 from streamsvm_adapters.spark.run import MicroBatch, SparkRun
@@ -166,9 +166,9 @@ def topic_costs(spark: Any, work: Path, count: int) -> tuple[float, float]:
                 write(work / f"{topic}-topic", X[:size].round(4), y[:size], 1),
                 *flags,
             )
-            reading = Reading.of({"brokers": [broker.address], "topic": [topic]})
+            reading = ReadingSettings.of({"brokers": [broker.address], "topic": [topic]})
 
-            def on_spark(reading: Reading = reading) -> None:
+            def on_spark(reading: ReadingSettings = reading) -> None:
                 with tempfile.TemporaryDirectory() as state, StateFolder(state) as held:
                     run = SparkRun.resume(held, RunSettings.of({}))
                     TopicQuery(spark, reading, held, True, count).feed(run, [], lambda: False)

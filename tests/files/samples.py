@@ -16,8 +16,9 @@ from streamsvm.run.loop import drive
 from streamsvm.run.run import Run
 from streamsvm.settings import RunSettings
 from streamsvm_adapters.files import FileOptions, FileSource
-from streamsvm_adapters.files.formats import recording
 from streamsvm_adapters.files.formats.reading import BLOCK_SIZE
+from streamsvm_adapters.messages import recording
+from streamsvm_adapters.messages.message import Message
 
 BLOCK_SIZES = [1, 300, 4096, BLOCK_SIZE]
 """From a line a batch to a whole file. Only the middle ones send a small file the quick way."""
@@ -62,7 +63,7 @@ def as_parquet(rows):
 
 def as_recording(rows):
     lines = enumerate(as_jsonl(rows).splitlines())
-    return b"".join(recording.line("t", 0, n, 1000 * n, None, value) for n, value in lines)
+    return b"".join(recording.line(Message("t", 0, n, 1000 * n, None, value)) for n, value in lines)
 
 
 def as_libsvm(rows):

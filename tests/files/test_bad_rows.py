@@ -6,7 +6,8 @@ import pytest
 
 from streamsvm.errors import StreamsvmError
 from streamsvm.records.values import MAX_FIELDS, MAX_RECORD_BYTES
-from streamsvm_adapters.files.formats import recording
+from streamsvm_adapters.messages import recording
+from streamsvm_adapters.messages.message import Message
 from tests.files.samples import FORMATS, as_csv, as_jsonl, as_parquet, learn, records, zstd
 
 ROWS = records(1100)
@@ -87,7 +88,9 @@ def test_empty_cells_are_absent_features_and_labels(replayed):
 def test_a_recording_of_bad_messages(replayed):
     good = [b'{"x": 1, "label": 1}', b'{"x": 2, "label": 0}']
     values = [good[0], b'{"x":', b"\xff\xfe", None, b"[]", good[1]]
-    lines = b"".join(recording.line("t", 0, n, n, None, value) for n, value in enumerate(values))
+    lines = b"".join(
+        recording.line(Message("t", 0, n, n, None, value)) for n, value in enumerate(values)
+    )
     outcome = replayed("a.jsonl", lines)
     assert (outcome.lines, outcome.run.summary().tombstones) == ([2, 3, 5], 1)
     assert outcome.model == replayed("b.jsonl", b"\n".join(good)).model

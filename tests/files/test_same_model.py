@@ -12,7 +12,8 @@ from streamsvm.errors import SettingsError, StreamsvmError
 from streamsvm.settings import Rules
 from streamsvm_adapters import arrow, read
 from streamsvm_adapters.files import FileOptions, messages
-from streamsvm_adapters.files.formats import recording
+from streamsvm_adapters.messages import recording
+from streamsvm_adapters.messages.message import Message
 from tests.files.samples import (
     FORMATS,
     as_csv,
@@ -166,10 +167,13 @@ def test_a_recording_keeps_every_byte(save):
     sent = [
         (b"k", b'{"a": 1, "label": 1}', 5),
         (b"\xff", b"\xff\xfe", 6),
-        (None, None, None),
+        (None, None, -1),
         (b"", b"\r\n", 8),
     ]
-    lines = [recording.line("t", 0, n, at, key, value) for n, (key, value, at) in enumerate(sent)]
+    lines = [
+        recording.line(Message("t", 0, n, at, key, value))
+        for n, (key, value, at) in enumerate(sent)
+    ]
     assert published(save("a.jsonl", b"".join(lines))) == sent
 
 

@@ -1,6 +1,7 @@
 import pytest
 
-from streamsvm_adapters.http import Monitor, Status
+from streamsvm_adapters.http.monitor import Monitor
+from streamsvm_adapters.http.status import Status
 from tests.ops.serving import Client, trained
 
 

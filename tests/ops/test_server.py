@@ -3,14 +3,17 @@ import json
 import re
 import socket
 import subprocess
+import sys
 
 import pytest
-from hypothesis import given
+from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from streamsvm.errors import SettingsError
-from streamsvm_adapters.http import Monitor, Status, server
-from streamsvm_adapters.http.parser import MAX_BODY_BYTES, Parser
+from streamsvm_adapters.http import limits
+from streamsvm_adapters.http.monitor import Monitor
+from streamsvm_adapters.http.server import MAX_BODY_BYTES
+from streamsvm_adapters.http.status import Status
 from tests.ops.serving import Client, answer, connect, post
 from tests.support import require
 
@@ -130,8 +133,8 @@ def test_a_client_that_sends_too_much_still_gets_to_read_why(client, chunked):
 def test_what_cannot_be_read_is_refused_without_waiting_for_more(monitor, sent, status):
     with connect(monitor) as connection:
         connection.sendall(sent)
-        assert answer(connection)[0] == status
-        assert dropped(connection)
+        got, body = answer(connection)
+    assert (got, list(body)) == (status, ["error"])
 
 
 def test_a_client_that_asks_first_is_told_to_go_ahead(monitor):
@@ -153,23 +156,42 @@ def test_javas_client_is_understood_though_it_offers_http_2(monitor, client, tmp
 def test_pipelined_requests_are_all_answered_in_order(monitor):
     with connect(monitor) as connection:
         connection.sendall((post(RECORD) + post(b"{")) * 200)
-        connection.shutdown(socket.SHUT_WR)
+        connection.sendall(post(RECORD, b"Connection: close\r\n"))
         text = connection.makefile("rb").read()
-    assert re.findall(rb"HTTP/1.1 (\d+)", text) == [b"200", b"400"] * 200
+    assert re.findall(rb"HTTP/1.1 (\d+)", text) == [b"200", b"400"] * 200 + [b"200"]
 
 
-@given(bodies=st.lists(st.binary(), max_size=4), step=st.integers(1, 200), upgrade=st.booleans())
-def test_requests_are_the_same_wherever_packets_end(bodies, step, upgrade):
-    offer = b"Connection: Upgrade\r\nUpgrade: h2c\r\n" if upgrade else b""
-    sent, parser = b"".join(post(body, offer) for body in bodies), Parser()
-    for start in range(0, len(sent), step):
-        parser.feed(sent[start : start + step])
-    assert [request.body for request in parser.requests] == bodies
-    assert parser.refusal is None
+@settings(suppress_health_check=[HealthCheck.function_scoped_fixture], deadline=None)
+@given(amounts=st.lists(st.integers(-9, 9), max_size=4), step=st.integers(1, 200))
+def test_an_offer_of_http_2_is_declined_wherever_packets_end(monitor, client, amounts, step):
+    offer = b"Connection: Upgrade\r\nUpgrade: h2c\r\n"
+    with connect(monitor) as connection:
+        connection.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, True)
+        for amount in amounts:
+            sent = post(b'{"amount": %d}' % amount, offer)
+            for start in range(0, len(sent), step):
+                connection.sendall(sent[start : start + step])
+            assert answer(connection) == client.predict({"amount": amount})
+
+
+def test_serving_changes_nothing_process_wide():
+    program = """
+import asyncio, logging, signal, sys
+def process():
+    levels = logging.getLevelNamesMapping()
+    signals = [signal.getsignal(number) for number in (signal.SIGINT, signal.SIGTERM)]
+    loop = type(asyncio.new_event_loop())
+    return levels, list(logging.root.handlers), signals, sys.getswitchinterval(), loop
+before = process()
+from streamsvm_adapters.http.monitor import Monitor, Status
+with Monitor("0", Status):
+    assert process() == before
+"""
+    subprocess.run([sys.executable, "-c", program], check=True, timeout=120)
 
 
 def test_silent_clients_give_way_to_working_ones(monitor, client, monkeypatch):
-    monkeypatch.setattr(server, "MAX_CONNECTIONS", 10)
+    monkeypatch.setattr(limits, "MAX_CONNECTIONS", 10)
     with contextlib.ExitStack() as stack:
         silent = []
         for _ in range(30):
@@ -181,7 +203,7 @@ def test_silent_clients_give_way_to_working_ones(monitor, client, monkeypatch):
 
 def test_unfinished_bodies_give_way_when_memory_is_short(monitor, client):
     request = post(RECORD.ljust(MAX_BODY_BYTES))
-    room = server.MAX_HELD_BYTES // MAX_BODY_BYTES
+    room = limits.MAX_HELD_BYTES // MAX_BODY_BYTES
     assert client.predict({"amount": 2})[0] == 200
     with contextlib.ExitStack() as stack:
         slow = [stack.enter_context(connect(monitor)) for _ in range(2 * room)]
@@ -198,7 +220,7 @@ def test_a_client_that_does_not_read_gets_no_more_work_done(monitor, client):
     requests = post(json.dumps([{}] * 1000).encode()) * 10_000
     with connect(monitor) as connection:
         connection.settimeout(1)
-        with pytest.raises(TimeoutError):
+        with pytest.raises((TimeoutError, ConnectionError)):
             connection.sendall(requests)
         answered = None
         while answered != (answered := client.metrics()["streamsvm_predict_requests_total", "200"]):

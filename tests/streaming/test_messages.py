@@ -10,7 +10,8 @@ import pyarrow.parquet
 import pytest
 
 from streamsvm.records.values import MAX_RECORD_BYTES
-from streamsvm_adapters.files.formats.recording import line
+from streamsvm_adapters.messages.message import Message
+from streamsvm_adapters.messages.recording import line
 from tests.streaming.kit import consume, json_lines, learned, replayed, samples
 from tests.support import streamsvm
 
@@ -79,7 +80,7 @@ def test_every_codec_and_header_reads_as_the_client_reads_it(new_topic, tmp_path
         out = tmp_path / f"{topic.name}.jsonl"
         assert streamsvm("record", *topic.flags(), "--out", out).returncode == 0
         expected = [
-            line(m.topic, m.partition, m.offset, m.timestamp, m.key, m.value)
+            line(Message(m.topic, m.partition, m.offset, m.timestamp, m.key, m.value))
             for m in topic.messages()
         ]
         assert len(expected) == 300

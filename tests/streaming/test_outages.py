@@ -90,8 +90,8 @@ def test_a_signal_ends_it_while_the_broker_hangs(broker, new_topic, state, start
 
 def test_a_hung_loop_is_stalled(topic, state, start, tmp_path):
     impatient = (
-        "from streamsvm_adapters import cli, kafka; import streamsvm_adapters.kafka.pulse;"
-        "kafka.pulse._STALLED = 2; cli.main()"
+        "from streamsvm_adapters import cli; from streamsvm_adapters.daemon import health;"
+        "health._STALLED = 2; cli.main()"
     )
     pipe = tmp_path / "pipe"
     os.mkfifo(pipe)

@@ -7,8 +7,8 @@ from hypothesis import strategies as st
 from kafka import TopicPartition
 from kafka.record import MemoryRecordsBuilder
 
-from streamsvm_adapters.kafka.errors import Stopped
-from streamsvm_adapters.kafka.fetched import Fetched
+from streamsvm_adapters.errors import LastingFault
+from streamsvm_adapters.kafka.client.fetched import FetchedBatches
 from streamsvm_adapters.kafka.unpack import unpack
 
 HEADER_BYTES = 61
@@ -25,7 +25,7 @@ def packed(records):
 
 
 def taken(data, offset=0):
-    messages = Fetched(TopicPartition("t", 0), offset, data, []).take(100, 2**63)
+    messages = FetchedBatches(TopicPartition("t", 0), offset, data, []).take(100, 2**63)
     return [(message.timestamp, message.key, message.value) for message in messages]
 
 
@@ -43,7 +43,7 @@ def test_a_batch_is_read_from_any_offset_and_a_partial_one_is_left(records, data
 def test_a_damaged_batch_never_gives_wrong_records(records, data):
     batch = bytearray(packed(records))
     batch[data.draw(st.integers(8, len(batch) - 1))] ^= data.draw(st.integers(1, 255))
-    with suppress(Stopped):
+    with suppress(LastingFault):
         assert taken(bytes(batch)) in ([], records)
 
 

@@ -6,12 +6,12 @@ from streamsvm.run.state import StateFolder
 from streamsvm_adapters.cli import FAILED
 from streamsvm_adapters.cli.output import Printing, print_summary
 from streamsvm_adapters.cli.signals import stop_on_signals
-from streamsvm_adapters.kafka.daemon import Daemon, DaemonSettings
+from streamsvm_adapters.daemon.consuming import ConsumerSettings, KafkaDaemon
 
 log = logging.getLogger(__name__)
 
 
-class Options(DaemonSettings, Printing):
+class Options(ConsumerSettings, Printing):
     """Learn from JSON records on Kafka topics, predicting each first.
 
     Stop or kill it at any moment: it goes on from its checkpoint, and learns each record once.
@@ -21,7 +21,7 @@ class Options(DaemonSettings, Printing):
 def main(options: Options) -> int:
     stop = stop_on_signals()
     with StateFolder(options.state) as folder:
-        daemon = Daemon(options, folder, stop)
+        daemon = KafkaDaemon(options, folder, stop)
         before = daemon.run.summary()
         daemon.serve()
     summary = daemon.run.summary()

@@ -10,13 +10,14 @@ from pydantic import Field
 from streamsvm.errors import StreamsvmError
 from streamsvm.settings import Rules
 from streamsvm_adapters import files
-from streamsvm_adapters.kafka.options import Connection, Topic
-from streamsvm_adapters.kafka.outbox import Outbox
+from streamsvm_adapters.kafka.client.outbox import Outbox
+from streamsvm_adapters.kafka.options import ConnectionSettings, Topic
+from streamsvm_adapters.messages.message import NO_TIMESTAMP
 
 log = logging.getLogger(__name__)
 
 
-class Options(Connection, files.FileOptions, Rules):
+class Options(ConnectionSettings, files.FileOptions, Rules):
     """Send each record of some files to a Kafka topic, as JSON.
 
     A recording keeps its keys and timestamps.
@@ -35,6 +36,7 @@ def main(options: Options) -> int:
             for count, (key, value, timestamp) in enumerate(files.messages(options, options)):
                 if options.rate and (ahead := began + count / options.rate - time.monotonic()) > 0:
                     time.sleep(ahead)
+                timestamp = None if timestamp == NO_TIMESTAMP else timestamp
                 # The client will not send a message that has neither key nor value.
                 outbox.send(b"" if key is None and value is None else key, value, timestamp)
             outbox.flush()

@@ -7,16 +7,16 @@ from pathlib import Path
 from pydantic import Field
 
 from streamsvm_adapters.cli.signals import stop_on_signals
-from streamsvm_adapters.kafka.errors import persist
-from streamsvm_adapters.kafka.options import Reading
-from streamsvm_adapters.kafka.reader import Reader
-from streamsvm_adapters.kafka.sinks import recorded
+from streamsvm_adapters.daemon.restarts import retry_after_outages
+from streamsvm_adapters.kafka.options import ReadingSettings
+from streamsvm_adapters.kafka.reader import TopicReader
+from streamsvm_adapters.messages import recording
 from streamsvm_adapters.sinks.appending import AppendedFile
 
 log = logging.getLogger(__name__)
 
 
-class Options(Reading):
+class Options(ReadingSettings):
     """Save Kafka topics to a file that `replay` and `publish` read, in order of timestamp."""
 
     out: Path = Field(description="the file to write, or - for standard output")
@@ -25,7 +25,7 @@ class Options(Reading):
 
 def main(options: Options) -> int:
     stop = stop_on_signals()
-    reader = Reader(options, until_end=not options.follow)
+    reader = TopicReader(options, until_end=not options.follow)
     position, count = None, 0
 
     def attempt() -> None:
@@ -37,7 +37,7 @@ def main(options: Options) -> int:
                 while not (stop.is_set() or reader.interruption):
                     if (messages := reader.read()) is None:
                         break
-                    file.write(recorded(messages))
+                    file.write(recording.lines(messages))
                     count += len(messages)
             finally:
                 position = reader.handed_out()
@@ -46,7 +46,7 @@ def main(options: Options) -> int:
 
     with closing(AppendedFile(options.out)) as file:
         file.open(None)
-        persist(attempt, stop, lambda: options.follow or position is not None)
+        retry_after_outages(attempt, stop, lambda: options.follow or position is not None)
         file.flush()
     log.info("saved %s messages to %s", f"{count:,}", options.out)
     return 0

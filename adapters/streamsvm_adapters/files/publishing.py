@@ -46,7 +46,7 @@ def _messages(batch: Batch, rules: Rules, kinds: Kinds) -> Iterator[Outgoing]:
     names = respell(rows, rules, ()) if isinstance(rows, Table) else {}
     for index in range(len(batch)):
         if isinstance(batch, RecordedBatch) and (message := batch.messages[index]):
-            yield message.raw_key(), message.raw_value(), message.timestamp
+            yield message.key, message.value, message.timestamp
         elif isinstance(batch, JsonBatch) or index in batch.errors:
             yield None, batch.raw(index), None
         elif isinstance(rows, Samples):

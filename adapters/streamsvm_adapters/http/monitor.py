@@ -17,8 +17,8 @@ from streamsvm.errors import SettingsError, quote
 from streamsvm.protocols import Position, Sink
 from streamsvm.run.run import Run
 from streamsvm_adapters.http import metrics
-from streamsvm_adapters.http.messages import Request, Response
 from streamsvm_adapters.http.predict import predict
+from streamsvm_adapters.http.response import Response
 from streamsvm_adapters.http.server import serve
 from streamsvm_adapters.http.status import Status
 
@@ -26,7 +26,7 @@ _METHODS = {
     "/predict": ("POST",),
     **dict.fromkeys(("/metrics", "/healthz", "/livez", "/readyz"), ("GET", "HEAD")),
 }
-_PROMETHEUS_TEXT = "text/plain; version=0.0.4; charset=utf-8"
+_PROMETHEUS_TEXT = b"text/plain; version=0.0.4; charset=utf-8"
 
 
 class Monitor(Sink, Collector):
@@ -68,16 +68,17 @@ class Monitor(Sink, Collector):
         yield metrics.counter("predict_requests", "Requests to /predict", answers, "code")
         yield from self._process.collect()
 
-    def _respond(self, request: Request) -> Response:
-        path = request.path
+    def _respond(self, method: str, path: str, body: bytes) -> Response:
         if path not in _METHODS:
             return Response.error(HTTPStatus.NOT_FOUND, f"the paths are {', '.join(_METHODS)}")
-        if request.method not in _METHODS[path]:
-            allow = f"Allow: {', '.join(_METHODS[path])}\r\n"
-            message = f"{path} takes {_METHODS[path][0]}"
-            return Response.error(HTTPStatus.METHOD_NOT_ALLOWED, message, allow)
+        if method not in _METHODS[path]:
+            refusal = Response.error(
+                HTTPStatus.METHOD_NOT_ALLOWED, f"{path} takes {_METHODS[path][0]}"
+            )
+            refusal.extra_headers = ((b"allow", ", ".join(_METHODS[path]).encode()),)
+            return refusal
         if path == "/predict":
-            return self._predict(request.body)
+            return self._predict(body)
         if path == "/metrics":
             return Response(HTTPStatus.OK, generate_latest(self), _PROMETHEUS_TEXT)
         return self._probe(path)

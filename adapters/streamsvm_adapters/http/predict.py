@@ -1,18 +1,16 @@
 """`POST /predict`: the answer to one record, or to each of a list."""
 
 from codecs import BOM_UTF8
-from contextlib import suppress
 from http import HTTPStatus
 from typing import Any
 
-import msgspec
 from pydantic_core import from_json
 
 from streamsvm.errors import RecordError
 from streamsvm.records.decoding import parse_json
 from streamsvm.run.results import Prediction
 from streamsvm.run.run import Run
-from streamsvm_adapters.http.messages import Response
+from streamsvm_adapters.http.response import Response
 
 MAX_RECORDS = 10_000
 
@@ -34,23 +32,16 @@ def predict(run: Run, body: bytes) -> Response:
 
 
 def _parse_list(body: bytes) -> list[dict[str, Any]]:
-    records: list[Any] = _decode(body)
+    try:
+        records: list[Any] = from_json(body, cache_strings="keys")
+    except ValueError as error:
+        raise RecordError(f"not JSON in UTF-8: {error}", "unreadable") from None
     if len(records) > MAX_RECORDS:
         raise RecordError(f"the list is over the limit of {MAX_RECORDS:,} records", "too_large")
     for index, record in enumerate(records):
         if not isinstance(record, dict):
             raise RecordError(f"item {index} of the list is not a JSON object", "unreadable")
     return records
-
-
-def _decode(body: bytes) -> Any:
-    """msgspec is the faster, but refuses the NaN that Python's clients write."""
-    with suppress(ValueError, RecursionError):
-        return msgspec.json.decode(body)
-    try:
-        return from_json(body)
-    except ValueError as error:
-        raise RecordError(f"not JSON in UTF-8: {error}", "unreadable") from None
 
 
 def _shown(result: Prediction | RecordError) -> object:

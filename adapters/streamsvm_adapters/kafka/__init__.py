@@ -1,1 +1,1 @@
-"""Kafka as a source of records and a sink of results, on kafka-python."""
+"""Kafka topics as a source and as sinks. Only `client` imports kafka-python."""

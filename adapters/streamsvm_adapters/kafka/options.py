@@ -17,7 +17,7 @@ from pydantic import (
 )
 
 from streamsvm.errors import quote
-from streamsvm.settings import Duration, Settings
+from streamsvm.settings import Settings
 
 # kafka-python's settings that leave the guarantees standing, and hold no secret.
 CLIENT_SETTINGS: dict[str, Any] = {
@@ -68,7 +68,7 @@ Partition = Annotated[str, _matching(rf"{_NAME}:\d+", "TOPIC:PARTITION=OFFSET")]
 Address = Annotated[str, _matching(r"(\[[\w:%.]+\]|[\w.-]+)(:\d{1,5})?", "HOST:PORT")]
 
 
-class Connection(Settings):
+class ConnectionSettings(Settings):
     """How to reach Kafka."""
 
     brokers: tuple[Address, ...] = Field(min_length=1, description="HOST:PORT of some brokers")
@@ -123,7 +123,7 @@ class Connection(Settings):
         return self
 
 
-class Reading(Connection):
+class ReadingSettings(ConnectionSettings):
     """What to read."""
 
     topic: tuple[Topic, ...] = Field(min_length=1, description="the topics of the records")
@@ -141,19 +141,3 @@ class Reading(Connection):
     @property
     def topics(self) -> list[str]:
         return list(dict.fromkeys(self.topic + self.label_topic))
-
-
-class Outputs(Settings):
-    """Where results go."""
-
-    predictions_topic: Topic | None = Field(None, description="gets every scored record's answer")
-    metrics_topic: Topic | None = Field(None, description="gets the metrics and drift events")
-    dead_letter_topic: Topic | None = Field(
-        None, description="gets rejected records (default: dead-letters.jsonl in the state folder)"
-    )
-    record: Path | None = Field(None, description="save what is consumed, for `replay`")
-    report_seconds: Duration = Field(10, description="time between log lines and metric messages")
-    http: str = Field("127.0.0.1:9464", description="HOST:PORT of /metrics and /predict, or off")
-    group: str | None = Field(
-        None, description="the group that shows the lag, or off (default: streamsvm-TOPIC)"
-    )

@@ -1,7 +1,6 @@
 """Where the daemon's results go: topics, and a recording of what it consumed."""
 
 import logging
-from collections.abc import Iterable
 from typing import Any, cast
 
 import msgspec
@@ -9,9 +8,9 @@ import msgspec
 from streamsvm.protocols import Position, Sink
 from streamsvm.run.results import Results
 from streamsvm.run.run import Run
-from streamsvm_adapters.files.formats import recording
-from streamsvm_adapters.kafka.message import Message, Messages
-from streamsvm_adapters.kafka.outbox import Outbox
+from streamsvm_adapters.kafka.client.outbox import Outbox
+from streamsvm_adapters.messages import recording
+from streamsvm_adapters.messages.message import Message, MessageBatch
 from streamsvm_adapters.sinks.appending import FileSink
 from streamsvm_adapters.sinks.rejects import dead_letter
 
@@ -46,7 +45,7 @@ class TopicSink(Sink):
         self._outbox.close()
 
 
-class Predictions(TopicSink):
+class PredictionsTopic(TopicSink):
     """The answer for every scored record, under the record's key."""
 
     name = "predictions_topic"
@@ -61,17 +60,25 @@ class Predictions(TopicSink):
             self.send(key, fields)
 
 
-class DeadLetters(TopicSink):
-    """Every rejected record, with its place and reason, under its key."""
+class DeadLetterTopic(TopicSink):
+    """Every rejected record, with its place and reason, under its key if that is known."""
 
     name = "dead_letter_topic"
 
     def write(self, results: Results) -> None:
+        batch = results.batch
         for index, error in results.errors.items():
-            self.send(_messages(results)[index].key, dead_letter(results.batch, index, error))
+            key = batch.messages[index].key if isinstance(batch, MessageBatch) else None
+            self.send(key, dead_letter(batch, index, error))
 
 
-class Recording(FileSink):
+class MetricsTopic(TopicSink):
+    """Sends the reports that it is given."""
+
+    name = "metrics_topic"
+
+
+class RecordingFile(FileSink):
     """Every consumed message, once and in the order of learning."""
 
     name = "recording"
@@ -87,20 +94,15 @@ class Recording(FileSink):
             )
 
     def lines(self, results: Results) -> bytes:
-        return recorded(_messages(results))
+        return recording.lines(_messages(results))
 
     def flush(self) -> Position:
         position = super().flush()
         return position and position | {"records": self._run.summary().records}
 
 
-def recorded(messages: Iterable[Message]) -> bytes:
-    """The messages in the form that `replay` and `publish` read."""
-    return b"".join(recording.line(*msgspec.structs.astuple(message)) for message in messages)
-
-
 def _messages(results: Results) -> list[Message]:
-    return cast(Messages, results.batch).messages if len(results.batch) else []
+    return cast(MessageBatch, results.batch).messages if len(results.batch) else []
 
 
 def _text(key: bytes | None) -> str | None:

@@ -5,12 +5,12 @@ from streamsvm.protocols import Position, Source
 from streamsvm.records.decoding import parse_json
 from streamsvm.records.roles import parse_time, pop_path
 from streamsvm.run.run import Run
-from streamsvm_adapters.kafka.group import Group
-from streamsvm_adapters.kafka.lanes import Clock, timestamps
-from streamsvm_adapters.kafka.message import Message, Messages
+from streamsvm_adapters.kafka.client.group import GroupCommitter
 from streamsvm_adapters.kafka.offsets import offsets_of
-from streamsvm_adapters.kafka.options import Reading
-from streamsvm_adapters.kafka.reader import Reader
+from streamsvm_adapters.kafka.options import ReadingSettings
+from streamsvm_adapters.kafka.ordering import Clock, timestamps
+from streamsvm_adapters.kafka.reader import TopicReader
+from streamsvm_adapters.messages.message import Message, MessageBatch
 
 
 class KafkaSource(Source):
@@ -18,20 +18,22 @@ class KafkaSource(Source):
 
     name = "kafka"
 
-    def __init__(self, options: Reading, until_end: bool = False, group: str | None = None) -> None:
-        self.reader = Reader(options, until_end)
+    def __init__(
+        self, options: ReadingSettings, until_end: bool = False, group: str | None = None
+    ) -> None:
+        self.reader = TopicReader(options, until_end)
         self._options = options
         self._group_name = group
-        self._group: Group | None = None
+        self._group: GroupCommitter | None = None
 
     def open(self, position: Position, run: Run) -> None:
         self.reader.open(position, _clock(run.settings.time))
         if self._group_name:
-            self._group = Group(self._options, self._group_name)
+            self._group = GroupCommitter(self._options, self._group_name)
 
-    def read(self) -> Messages | None:
+    def read(self) -> MessageBatch | None:
         messages = self.reader.read()
-        return None if messages is None else Messages.of(messages)
+        return None if messages is None else MessageBatch.of(messages)
 
     def position(self) -> Position:
         self._position = self.reader.position()

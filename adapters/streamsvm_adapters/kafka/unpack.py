@@ -1,6 +1,6 @@
 """The records of one record batch, as the Kafka protocol lays them out. Compiled."""
 
-from streamsvm_adapters.kafka.message import Message
+from streamsvm_adapters.messages.message import Message
 
 
 class Cursor:

@@ -5,9 +5,10 @@ from typing import Any, Literal, Self
 
 from pydantic import Field, model_validator
 
-from streamsvm.settings import Duration, RunSettings, Settings, Waiting
+from streamsvm.settings import RunSettings, Settings, Waiting
+from streamsvm_adapters.daemon.settings import DaemonSettings
 from streamsvm_adapters.files.options import FileOptions, Format
-from streamsvm_adapters.kafka.options import Address, Reading, Topic
+from streamsvm_adapters.kafka.options import Address, Topic
 
 _ON_EXECUTORS = "rows and their answers stay on the executors; use `consume` or `predict`"
 _EVERY_BATCH = "every micro-batch ends in a checkpoint; see --batch-records and --batch-files"
@@ -29,10 +30,9 @@ class Unavailable(Settings):
     checkpoint_records: str | None = Field(None, description=_EVERY_BATCH)
 
 
-class SparkSettings(Unavailable, Reading, RunSettings):
+class SparkSettings(Unavailable, DaemonSettings, RunSettings):
     """Spark."""
 
-    state: Path = Field(description="the folder of the checkpoints, on the driver")
     brokers: tuple[Address, ...] = Field((), description="HOST:PORT of some Kafka brokers")
     topic: tuple[Topic, ...] = Field((), description="the topics of the records")
     input: str | None = Field(None, description="in place of Kafka, a folder of files or a pattern")
@@ -41,7 +41,6 @@ class SparkSettings(Unavailable, Reading, RunSettings):
     header: bool = _file_option("header")
     separator: str | None = _file_option("separator")
     decimal: Literal[".", ","] | None = _file_option("decimal")
-    until_end: bool = Field(False, description="stop after the data that is there at the start")
     start_over: bool = Field(
         False, description="if Spark's checkpoint is lost, keep the model and read --input again"
     )
@@ -53,9 +52,6 @@ class SparkSettings(Unavailable, Reading, RunSettings):
     conf: dict[str, str] = Field({}, description="Spark settings, such as spark.driver.memory=4g")
 
     metrics: Path | None = Field(None, description="write metrics and drift events to this file")
-    metrics_topic: Topic | None = Field(None, description="gets the metrics and drift events")
-    dead_letter_topic: Topic | None = Field(None, description="gets rejected records")
-    report_seconds: Duration = Field(10, description="time between log lines and metric messages")
     http: str = Field("off", description="HOST:PORT of /metrics and /predict")
 
     def file_options(self) -> dict[str, Any]:
@@ -78,9 +74,4 @@ class SparkSettings(Unavailable, Reading, RunSettings):
             raise ValueError("--input is a folder or a pattern; `replay` learns a single file")
         if self.input and self.state.resolve().is_relative_to(Path(self.input).resolve()):
             raise ValueError("--state cannot be inside --input, where it would be read as data")
-        written = {self.metrics_topic, self.dead_letter_topic} - {None}
-        if (self.topic or written) and not self.brokers:
-            raise ValueError("a topic needs --brokers")
-        if not written.isdisjoint(self.topic):
-            raise ValueError("a topic cannot be both read and written")
         return self

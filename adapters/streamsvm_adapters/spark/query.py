@@ -24,6 +24,7 @@ from streamsvm.records.rows import Records
 from streamsvm.run.loop import Schedule, drive
 from streamsvm.run.run import Run
 from streamsvm.run.state import StateFolder
+from streamsvm_adapters.daemon.health import checkpoint_age
 from streamsvm_adapters.http.status import Status
 from streamsvm_adapters.spark.partition import Layout
 from streamsvm_adapters.spark.run import MicroBatch, SparkRun
@@ -86,8 +87,7 @@ class Query(Source):
 
     def status(self) -> Status:
         """Safe to call from any thread."""
-        saved_at = self._folder.saved_at
-        age = None if saved_at is None else max(0.0, time.time() - saved_at)
+        age = checkpoint_age(self._folder)
         if self._query is None:
             return Status("starting", checkpoint_age=age)
         if self._holding:

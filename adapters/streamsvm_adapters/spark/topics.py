@@ -9,9 +9,9 @@ from pyspark.sql import DataFrame, SparkSession
 from streamsvm.errors import SettingsError
 from streamsvm.protocols import Position
 from streamsvm.run.state import StateFolder
-from streamsvm_adapters.kafka.clients import secret
-from streamsvm_adapters.kafka.options import Connection, Reading
-from streamsvm_adapters.kafka.reader import Reader
+from streamsvm_adapters.kafka.client.connecting import secret
+from streamsvm_adapters.kafka.options import ConnectionSettings, ReadingSettings
+from streamsvm_adapters.kafka.reader import TopicReader
 from streamsvm_adapters.spark.partition import Layout
 from streamsvm_adapters.spark.query import Query
 
@@ -22,13 +22,18 @@ class TopicQuery(Query):
     """Each start is a new query from the state's offsets, so Spark's checkpoint is never read."""
 
     def __init__(
-        self, spark: SparkSession, reading: Reading, folder: StateFolder, until_end: bool, most: int
+        self,
+        spark: SparkSession,
+        reading: ReadingSettings,
+        folder: StateFolder,
+        until_end: bool,
+        most: int,
     ) -> None:
         super().__init__(_LAYOUT, folder, until_end, "kafka")
         self._spark, self._reading, self._most = spark, reading, most
 
     def _resume(self, position: Position) -> DataFrame:
-        with closing(Reader(self._reading, until_end=True)) as reader:
+        with closing(TopicReader(self._reading, until_end=True)) as reader:
             reader.open(position)  # which stops at deleted records and re-created topics
             self._position = reader.handed_out()
         if self._checkpoint.exists():
@@ -63,7 +68,7 @@ class TopicQuery(Query):
         }
 
 
-def _consumer(connection: Connection) -> dict[str, str]:
+def _consumer(connection: ConnectionSettings) -> dict[str, str]:
     """The settings of Kafka's Java client."""
     addresses = (
         one if one.rpartition(":")[2].isdigit() else f"{one}:9092" for one in connection.brokers

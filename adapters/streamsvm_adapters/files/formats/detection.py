@@ -5,9 +5,9 @@ from itertools import islice
 from pathlib import PurePath
 
 from streamsvm.errors import StreamsvmError
-from streamsvm_adapters.files.formats import recording
 from streamsvm_adapters.files.options import Format
 from streamsvm_adapters.files.text import ENCODING_ADVICE, Block
+from streamsvm_adapters.messages import recording
 
 _SUFFIXES: dict[str, Format] = {
     **dict.fromkeys((".csv", ".tsv", ".tab", ".psv"), "csv"),

@@ -15,9 +15,9 @@ from kafka import KafkaConsumer, TopicPartition, codec
 from kafka.consumer.fetcher import Fetcher
 from kafka.record.util import calc_crc32c
 
-from streamsvm_adapters.kafka.errors import Stopped
-from streamsvm_adapters.kafka.message import Message
+from streamsvm_adapters.errors import LastingFault
 from streamsvm_adapters.kafka.unpack import unpack
+from streamsvm_adapters.messages.message import Message
 
 _FRAME = struct.Struct(">qi")  # the first offset, and the length of what follows
 _HEADER = struct.Struct(">qiibIhiqqq10x")
@@ -49,7 +49,7 @@ class _Header(NamedTuple):
         return self.base_offset + self.last_offset_delta + 1
 
 
-class Fetched:
+class FetchedBatches:
     """Record batches, to be taken from `offset` on. `aborted` lists the transactions to drop."""
 
     def __init__(self, partition: TopicPartition, offset: int, data: bytes, aborted: Any) -> None:
@@ -74,7 +74,7 @@ class Fetched:
                 if messages:
                     break
                 topic, number = self.partition
-                raise Stopped(
+                raise LastingFault(
                     f"cannot read topic {topic}, partition {number}, offsets {self.offset} to "
                     f"{header.end - 1}: {error}. "
                     f"To pass over them, add --skip-to {topic}:{number}={header.end}"
@@ -127,9 +127,9 @@ def _split(data: bytes) -> Iterator[tuple[_Header, bytes]]:
 
 
 class _Packed(Fetcher.PartitionRecords):  # type: ignore[misc]
-    def _unpack_records(self, partition: Any, records: Any, *_: Any) -> Iterator[Fetched]:
+    def _unpack_records(self, partition: Any, records: Any, *_: Any) -> Iterator[FetchedBatches]:
         data = bytes(records._buffer)
-        fetched = Fetched(partition, self.fetch_offset, data, self.aborted_transactions)
+        fetched = FetchedBatches(partition, self.fetch_offset, data, self.aborted_transactions)
         if fetched.batches:
             last, _batch = fetched.batches[-1]
             self.next_fetch_offset = max(self.fetch_offset, last.end)
@@ -139,5 +139,5 @@ class _Packed(Fetcher.PartitionRecords):  # type: ignore[misc]
 
 
 def keep_packed(consumer: KafkaConsumer) -> None:
-    """Make `poll` return one `Fetched` for each response, in place of its records."""
+    """Make `poll` return one `FetchedBatches` for each response, in place of its records."""
     consumer._fetcher.PartitionRecords = _Packed

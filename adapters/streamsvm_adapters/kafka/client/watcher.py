@@ -11,15 +11,15 @@ from kafka import KafkaAdminClient, OffsetSpec, TopicPartition
 from kafka.errors import UnknownTopicOrPartitionError, for_code
 
 from streamsvm.errors import StreamsvmError
-from streamsvm_adapters.kafka.clients import connect
-from streamsvm_adapters.kafka.errors import explained
-from streamsvm_adapters.kafka.options import Reading
+from streamsvm_adapters.kafka.client.connecting import connect
+from streamsvm_adapters.kafka.client.errors import explained
+from streamsvm_adapters.kafka.options import ReadingSettings
 
 INTERVAL = 1.0
 
 
 @dataclass(frozen=True)
-class View:
+class TopicsSnapshot:
     """The topics that exist, at one moment. Times are monotonic."""
 
     ids: dict[str, str | None]
@@ -33,11 +33,11 @@ class View:
         return time.monotonic() - self.answered
 
 
-class Watch:
-    """Renews `view` every `INTERVAL` seconds, on a thread of its own."""
+class TopicWatcher:
+    """Renews `snapshot` every `INTERVAL` seconds, on a thread of its own."""
 
-    def __init__(self, options: Reading) -> None:
-        self.view = View({}, {}, -math.inf, -math.inf)
+    def __init__(self, options: ReadingSettings) -> None:
+        self.snapshot = TopicsSnapshot({}, {}, -math.inf, -math.inf)
         self.trouble: StreamsvmError | None = None
         """Why the last look failed, if it did."""
         self._topics = options.topics
@@ -47,7 +47,7 @@ class Watch:
         self._looked = threading.Condition()
 
     def start(self) -> None:
-        self.view = self._look()
+        self.snapshot = self._look()
         threading.Thread(target=self._keep_looking, name="watch", daemon=True).start()
 
     def renew(self, timeout: float) -> None:
@@ -55,12 +55,12 @@ class Watch:
         now = time.monotonic()
         with self._looked:
             self._wanted.set()
-            self._looked.wait_for(lambda: self.view.asked >= now or self.trouble, timeout)
+            self._looked.wait_for(lambda: self.snapshot.asked >= now or self.trouble, timeout)
 
     def starts(self) -> dict[TopicPartition, int]:
         """Where each partition's log begins."""
         with explained("list the topics' offsets"):
-            return self._offsets(self.view.ends, OffsetSpec.EARLIEST)
+            return self._offsets(self.snapshot.ends, OffsetSpec.EARLIEST)
 
     def names(self) -> list[str]:
         """Every topic but Kafka's own."""
@@ -80,13 +80,13 @@ class Watch:
             if self._closed:
                 return
             try:
-                self.view, self.trouble = self._look(), None
+                self.snapshot, self.trouble = self._look(), None
             except StreamsvmError as error:
                 self.trouble = error
             with self._looked:
                 self._looked.notify_all()
 
-    def _look(self) -> View:
+    def _look(self) -> TopicsSnapshot:
         asked = time.monotonic()
         with explained(f"look up {', '.join(self._topics)}"):
             found = []
@@ -102,7 +102,7 @@ class Watch:
             )
             ends = self._offsets(partitions, OffsetSpec.LATEST)
         ids = {topic["name"]: topic.get("topic_id") for topic in found}
-        return View(ids, ends, asked, time.monotonic())
+        return TopicsSnapshot(ids, ends, asked, time.monotonic())
 
     def _offsets(
         self, partitions: Iterable[TopicPartition], spec: int

@@ -84,12 +84,6 @@ class Reports(Sink):
             self._topic.send(None, {"event": event, "time": datetime.now(UTC)} | fields)
 
 
-class MetricsTopic(TopicSink):
-    """Sends what `Reports` gives it."""
-
-    name = "metrics_topic"
-
-
 def _line(summary: Summary, status: Status) -> str:
     figures = {
         "learned": summary.samples,

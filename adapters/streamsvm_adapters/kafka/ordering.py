@@ -6,8 +6,8 @@ from collections.abc import Callable, Collection, Sequence
 
 import numpy as np
 
-from streamsvm_adapters.kafka.fetched import Fetched
-from streamsvm_adapters.kafka.message import Message
+from streamsvm_adapters.kafka.client.fetched import FetchedBatches
+from streamsvm_adapters.messages.message import Message
 
 Clock = Callable[[list[Message]], Sequence[float]]
 """The time of each message."""
@@ -17,7 +17,7 @@ def timestamps(messages: list[Message]) -> list[float]:
     return [message.timestamp for message in messages]
 
 
-class Lane:
+class PartitionQueue:
     """What one partition has fetched and not yet handed out."""
 
     def __init__(self, offset: int, limit: float = math.inf) -> None:
@@ -27,7 +27,7 @@ class Lane:
         """Nothing from this offset on is wanted."""
         self.end = offset
         """How far the broker was last seen to have committed records."""
-        self.fetched: deque[Fetched] = deque()
+        self.fetched: deque[FetchedBatches] = deque()
         self.messages: list[Message] = []
         self.times = np.empty(0)
         self._unpacked = offset
@@ -38,7 +38,7 @@ class Lane:
         return self._unpacked < (self.limit if self.fetched else min(self.end, self.limit))
 
     @property
-    def hungry(self) -> bool:
+    def wants_more(self) -> bool:
         """Whether to fetch more. Memory is bounded by fetching only when all is unpacked."""
         return not self.fetched and self._unpacked < self.limit
 
@@ -64,21 +64,21 @@ class Lane:
         self.offset = self.messages[0].offset if self.messages else self._unpacked
 
 
-def interleave(lanes: Collection[Lane], most: int) -> list[Message]:
-    """The messages that nothing yet to be fetched can precede, and at most `most` from a lane."""
+def interleave(queues: Collection[PartitionQueue], most: int) -> list[Message]:
+    """The messages that nothing yet to be fetched can precede, and at most `most` from a queue."""
     horizon = math.inf
-    for lane in lanes:
-        if lane.messages and (lane.behind or len(lane.messages) > most):
-            horizon = min(horizon, lane.times[:most][-1])
-        elif lane.behind:
+    for queue in queues:
+        if queue.messages and (queue.behind or len(queue.messages) > most):
+            horizon = min(horizon, queue.times[:most][-1])
+        elif queue.behind:
             return []
     messages: list[Message] = []
     runs = []
-    for lane in lanes:
-        if lane.messages and lane.times[0] <= horizon:
-            count = int(lane.times[:most].searchsorted(horizon, "right"))
-            runs.append(lane.times[:count])
-            messages += lane.hand_out(count)
+    for queue in queues:
+        if queue.messages and queue.times[0] <= horizon:
+            count = int(queue.times[:most].searchsorted(horizon, "right"))
+            runs.append(queue.times[:count])
+            messages += queue.hand_out(count)
     if len(runs) < 2:
         return messages
     # Partitions take turns among messages of one time.

@@ -12,8 +12,8 @@ from kafka.net.transport import KafkaSSLTransport, KafkaTCPTransport
 from pydantic import SecretStr
 
 from streamsvm.errors import SettingsError
-from streamsvm_adapters.kafka.errors import explain
-from streamsvm_adapters.kafka.options import Connection
+from streamsvm_adapters.kafka.client.errors import explain
+from streamsvm_adapters.kafka.options import ConnectionSettings
 
 _AUTO_CREATE = "allow_auto_create_topics"
 _DEFAULTS = {
@@ -61,7 +61,7 @@ _hear_last_words(KafkaTCPTransport)
 _hear_last_words(KafkaSSLTransport)
 
 
-def connect(kind: Any, connection: Connection, **defaults: Any) -> Any:
+def connect(kind: Any, connection: ConnectionSettings, **defaults: Any) -> Any:
     """A connected consumer, producer or admin client. The user's settings beat `defaults`."""
     networks = []
 
@@ -87,7 +87,7 @@ def connect(kind: Any, connection: Connection, **defaults: Any) -> Any:
         _client_log.removeHandler(failure)
 
 
-def _security(connection: Connection) -> dict[str, Any]:
+def _security(connection: ConnectionSettings) -> dict[str, Any]:
     """Files are read for each new client, so that a rotated secret is picked up."""
     return {
         "security_protocol": connection.security_protocol,
@@ -98,7 +98,7 @@ def _security(connection: Connection) -> dict[str, Any]:
     }
 
 
-def _tls(connection: Connection) -> ssl.SSLContext:
+def _tls(connection: ConnectionSettings) -> ssl.SSLContext:
     password = secret(connection.ssl_password, connection.ssl_password_file)
     source = f"--ssl-cafile {connection.ssl_cafile}"
     try:

@@ -10,19 +10,27 @@ from streamsvm.run.results import Results
 from streamsvm.run.run import Run
 from streamsvm.run.state import StateFolder
 from streamsvm_adapters.http.status import Health, Status
-from streamsvm_adapters.kafka.outbox import Outbox
-from streamsvm_adapters.kafka.reader import Reader
+from streamsvm_adapters.kafka.client.outbox import Outbox
+from streamsvm_adapters.kafka.reader import TopicReader
 
 _RECENT = 5.0
 _STALLED = 120.0  # far longer than the largest checkpoint takes
 
 
-class Pulse(Sink):
+def checkpoint_age(folder: StateFolder) -> float | None:
+    """Seconds since the last checkpoint, if this process has made one."""
+    saved_at = folder.saved_at
+    return None if saved_at is None else max(0.0, time.time() - saved_at)
+
+
+class HealthTracker(Sink):
     """Follows the run loop, as its last sink. `status` may be called from any thread."""
 
-    name = "pulse"
+    name = "health"
 
-    def __init__(self, reader: Reader, outboxes: Sequence[Outbox], folder: StateFolder) -> None:
+    def __init__(
+        self, reader: TopicReader, outboxes: Sequence[Outbox], folder: StateFolder
+    ) -> None:
         self.started = False
         """Whether the source and all sinks have ever been open."""
         self._open = False
@@ -52,9 +60,9 @@ class Pulse(Sink):
         self._rate = (self._records - records) / max(now - then, 1e-3)
 
     def status(self) -> Status:
-        health, saved_at = self._health(), self._folder.saved_at
-        age = None if saved_at is None else max(0.0, time.time() - saved_at)
-        return Status(health, self._reader.lag(), self._rate if health == "learning" else 0.0, age)
+        health = self._health()
+        rate = self._rate if health == "learning" else 0.0
+        return Status(health, self._reader.lag(), rate, checkpoint_age(self._folder))
 
     def close(self) -> None:
         self._open = False

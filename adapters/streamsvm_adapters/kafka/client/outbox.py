@@ -9,9 +9,10 @@ from typing import Any
 from kafka import KafkaProducer
 from kafka.errors import KafkaError
 
-from streamsvm_adapters.kafka.clients import connect
-from streamsvm_adapters.kafka.errors import Outage, explain, explained
-from streamsvm_adapters.kafka.options import Connection
+from streamsvm_adapters.errors import Outage
+from streamsvm_adapters.kafka.client.connecting import connect
+from streamsvm_adapters.kafka.client.errors import explain, explained
+from streamsvm_adapters.kafka.options import ConnectionSettings
 
 _MOST_BYTES = 16 * 2**20
 _BOOKKEEPING_BYTES = 1000  # what the client holds for each message, roughly
@@ -29,7 +30,7 @@ class _Producer(KafkaProducer):  # type: ignore[misc]
 class Outbox:
     """A producer for one topic. Once `stop` is set, it waits only a few seconds for a broker."""
 
-    def __init__(self, connection: Connection, topic: str, stop: threading.Event) -> None:
+    def __init__(self, connection: ConnectionSettings, topic: str, stop: threading.Event) -> None:
         self.topic = topic
         self.delivered = 0
         self.stuck = False

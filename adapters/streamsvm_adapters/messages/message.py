@@ -8,25 +8,27 @@ import msgspec
 from streamsvm.protocols import Batch
 from streamsvm.records.decoding import parse_messages
 
+NO_TIMESTAMP = -1
+
 
 class Message(msgspec.Struct, gc=False):
     topic: str
     partition: int
     offset: int
     timestamp: int
-    """Milliseconds since 1970."""
+    """Milliseconds since 1970, or `NO_TIMESTAMP`."""
     key: bytes | None
     value: bytes | None
 
 
 @dataclass
-class Messages(Batch):
+class MessageBatch(Batch):
     """Each row is the JSON value of a message."""
 
     messages: list[Message] = field(default_factory=list)
 
     @classmethod
-    def of(cls, messages: list[Message]) -> "Messages":
+    def of(cls, messages: list[Message]) -> "MessageBatch":
         records, errors = parse_messages([message.value for message in messages])
         return cls(records, errors, [message.timestamp / 1000 for message in messages], messages)
 

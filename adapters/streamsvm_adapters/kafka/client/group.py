@@ -7,20 +7,20 @@ from typing import Any
 from kafka import KafkaConsumer, OffsetAndMetadata
 
 from streamsvm.errors import StreamsvmError
-from streamsvm_adapters.kafka.clients import connect
-from streamsvm_adapters.kafka.errors import explained
-from streamsvm_adapters.kafka.offsets import Offsets
-from streamsvm_adapters.kafka.options import Connection
+from streamsvm_adapters.kafka.client import Offsets
+from streamsvm_adapters.kafka.client.connecting import connect
+from streamsvm_adapters.kafka.client.errors import explained
+from streamsvm_adapters.kafka.options import ConnectionSettings
 
 _SECONDS = 3
 
 log = logging.getLogger(__name__)
 
 
-class Group:
+class GroupCommitter:
     """Commits on a thread of its own, as best it can. Learning never waits for it."""
 
-    def __init__(self, connection: Connection, name: str) -> None:
+    def __init__(self, connection: ConnectionSettings, name: str) -> None:
         self._connection = connection
         self._name = name
         self._latest: Offsets = {}

@@ -1,0 +1,96 @@
+"""Run the loop on Kafka, and take it up again from the state folder after each outage."""
+
+import threading
+from pathlib import Path
+
+from pydantic import Field
+
+from streamsvm.errors import SettingsError
+from streamsvm.protocols import Sink
+from streamsvm.run.loop import Schedule, drive
+from streamsvm.run.state import StateFolder
+from streamsvm.settings import RunSettings
+from streamsvm_adapters.daemon.health import HealthTracker
+from streamsvm_adapters.daemon.restarts import retry_after_outages
+from streamsvm_adapters.daemon.settings import DaemonSettings
+from streamsvm_adapters.daemon.wiring import Wiring
+from streamsvm_adapters.errors import Outage
+from streamsvm_adapters.kafka.options import Topic
+from streamsvm_adapters.kafka.sinks import PredictionsTopic, RecordingFile
+from streamsvm_adapters.kafka.source import KafkaSource
+
+
+class ConsumerSettings(DaemonSettings, Schedule, RunSettings):
+    """Further outputs."""
+
+    predictions_topic: Topic | None = Field(None, description="gets every scored record's answer")
+    record: Path | None = Field(None, description="save what is consumed, for `replay`")
+    group: str | None = Field(
+        None, description="the group that shows the lag, or off (default: streamsvm-TOPIC)"
+    )
+
+    def written_topics(self) -> list[str | None]:
+        return [*super().written_topics(), self.predictions_topic]
+
+
+class KafkaDaemon:
+    """A run with its source and sinks. `serve` returns at the end, or once `stop` is set."""
+
+    def __init__(
+        self, settings: ConsumerSettings, folder: StateFolder, stop: threading.Event
+    ) -> None:
+        self._settings, self._folder, self._stop = settings, folder, stop
+        group = settings.group or f"streamsvm-{settings.topic[0]}"
+        self._source = KafkaSource(settings, settings.until_end, None if group == "off" else group)
+        self._reader = self._source.reader
+        self._wiring = Wiring(settings, stop)
+        self._health = HealthTracker(self._reader, self._wiring.outboxes, folder)
+        self._sinks = self._make_sinks()
+        self._resume()
+
+    def serve(self) -> None:
+        with self._wiring.http_port(self._health.status) as self._served:
+            self._show_run()
+            retry_after_outages(self._attempt, self._stop, self._worth_waiting)
+
+    def _make_sinks(self) -> list[Sink]:
+        settings, wiring = self._settings, self._wiring
+        sinks = wiring.reports(self._health.status, lambda: self._reader.ended)
+        if settings.predictions_topic:
+            sinks.append(PredictionsTopic(wiring.outbox(settings.predictions_topic)))
+        sinks += wiring.dead_letters()
+        if settings.record:
+            sinks.append(RecordingFile(settings.record))
+        return [*sinks, self._health]
+
+    def _resume(self) -> None:
+        self.run = self._folder.resume(self._settings)
+        if self._settings.label_topic and not self.run.settings.id:
+            raise SettingsError(
+                "--label-topic needs --id, the field that joins a label to a record"
+            )
+
+    def _show_run(self) -> None:
+        """The port answers from the run at once, where other sinks wait for the brokers."""
+        for sink in self._served:
+            sink.open(None, self.run)
+
+    def _attempt(self) -> None:
+        began = self.run.summary().records
+        try:
+            drive(self.run, self._source, self._sinks, self._folder, self._settings, self._halted)
+        except Outage:
+            # An output may be lost, so what was learned since the checkpoint is done again.
+            if self.run.summary().records != began:
+                self._resume()
+                self._show_run()
+            raise
+        if self._reader.interruption:
+            raise self._reader.interruption
+
+    def _worth_waiting(self) -> bool:
+        """A job with an end must not hang on a mistyped address or name."""
+        return self._health.started or not self._settings.until_end
+
+    def _halted(self) -> bool:
+        return self._stop.is_set() or self._reader.interruption is not None
