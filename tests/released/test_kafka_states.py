@@ -1,0 +1,89 @@
+"""State folders that the release filled from Kafka go on from their offsets.
+
+A topic that is made anew has another id, so the broker here starts on the data of the one that the
+release read. Its topics hold as many messages again as the release had seen.
+"""
+
+import json
+
+import pytest
+
+from scripts.broker import Broker
+from tests.released import answers
+from tests.released.answers import run
+from tests.released.stored import (
+    assert_opens_whole,
+    assert_same_counts,
+    assert_went_on,
+    expected,
+    unpack,
+)
+from tests.scaling.kit import require_spark
+from tests.support import require
+
+RELEASED = expected("kafka")
+
+
+@pytest.fixture(scope="module")
+def brokers(tmp_path_factory):
+    require("java", "mvn")
+    with Broker(unpack("kafka", tmp_path_factory.mktemp("released")) / "broker") as broker:
+        yield broker.address
+
+
+@pytest.fixture
+def folder(tmp_path):
+    return unpack("kafka", tmp_path)
+
+
+def go_on(state, brokers, folder):
+    run(RELEASED[state]["go_on"].format(brokers=brokers), folder)
+    assert_went_on(answers.of_state(folder, state), RELEASED[state]["later"])
+
+
+def places(path):
+    lines = map(json.loads, path.read_text().splitlines())
+    return sorted((line["partition"], line["offset"]) for line in lines)
+
+
+@pytest.mark.parametrize("state", ["consumed", "joined", "sparked"])
+def test_it_opens_whole(state, folder):
+    assert_opens_whole(answers.of_state(folder, state), RELEASED[state]["opened"])
+
+
+@pytest.mark.parametrize("state", ["consumed", "sparked"])
+def test_the_daemon_goes_on(state, brokers, folder):
+    line = f"consume --topic payments --state {state} --brokers {brokers} --until-end --http off"
+    run(line, folder)
+    assert_went_on(answers.of_state(folder, state), RELEASED[state]["later"])
+    assert places(folder / state / "dead-letters.jsonl") == [(0, 26), (0, 293)]
+
+
+@pytest.mark.xfail(strict=True, reason="a recording that has moved ends in a TypeError")
+def test_the_daemon_continues_its_recording(brokers, folder):
+    go_on("consumed", brokers, folder)
+    every_place = [(0, n) for n in range(400)] + [(1, n) for n in range(200)]
+    assert places(folder / "recording.jsonl") == every_place
+
+
+def test_the_daemon_joins_what_waited(brokers, folder):
+    go_on("joined", brokers, folder)
+
+
+def test_spark_goes_on(brokers, folder):
+    require_spark()
+    go_on("sparked", brokers, folder)
+
+
+def test_another_topic_of_the_same_name_is_told_apart(broker, folder):
+    run(f"publish probes.csv --brokers {broker.address} --topic payments", folder)
+    line = RELEASED["consumed"]["go_on"].format(brokers=broker.address)
+    assert "deleted and created again" in answers.failure(line, folder)
+
+
+@pytest.mark.parametrize("recording", ["recorded.jsonl", "recording.jsonl"])
+def test_a_recording_is_replayed(recording, folder):
+    run(f"replay {recording} --state replayed", folder)
+    found = answers.of_state(folder, "replayed")
+    assert_went_on(found, RELEASED["replayed"]["later"])
+    assert_same_counts(found["inspect"], RELEASED["consumed"]["opened"]["inspect"])
