@@ -35,6 +35,10 @@ def _finished(line, folder, status):
     return done
 
 
+def samples_in(state, folder):
+    return json.loads(run(f"inspect {state} --json", folder))["samples"]
+
+
 def _by_repr(value):
     """JSON's keys are strings, and a name or a label must keep its type."""
     if isinstance(value, dict):

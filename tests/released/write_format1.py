@@ -10,8 +10,6 @@ beside it has the commands that go on from there, and what the release answered 
 """
 
 import copy
-import csv
-import gzip
 import json
 import pickle
 import shutil
@@ -23,9 +21,7 @@ import time
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
-import pyarrow as pa
 from kafka import KafkaAdminClient, KafkaProducer
-from pyarrow import parquet
 from river import preprocessing
 
 import streamsvm
@@ -36,6 +32,7 @@ sys.path.append(str(CLONE))  # last, so that the installed release is the one im
 from scripts.broker import Broker  # noqa: E402
 from tests.released import answers, samples  # noqa: E402
 from tests.released.answers import command, failure, run  # noqa: E402
+from tests.released.inputs import as_lines, records, write_rows  # noqa: E402
 from tests.released.samples import FIRST, MORE, PROBES  # noqa: E402
 
 FORMAT_1 = Path(__file__).with_name("format1")
@@ -75,27 +72,6 @@ def trained(name, model, rows):
     for x, y in rows:
         model.learn_one(x, y)
     return model
-
-
-def records(rows, part, label="label"):
-    return [x | {label: y} for x, y in rows(*part)]
-
-
-def write_rows(path, rows):
-    path.parent.mkdir(exist_ok=True)
-    if path.suffix == ".parquet":
-        parquet.write_table(pa.Table.from_pylist(rows), path)
-    elif path.suffix == ".jsonl":
-        path.write_text(as_lines(rows))
-    else:
-        with (gzip.open if path.suffix == ".gz" else open)(path, "wt", newline="") as file:
-            writer = csv.DictWriter(file, list(rows[0]), lineterminator="\n")
-            writer.writeheader()
-            writer.writerows(rows)
-
-
-def as_lines(rows):
-    return "".join(json.dumps(row) + "\n" for row in rows)
 
 
 def write_probes(folder, rows, suffix="csv"):
