@@ -1,10 +1,17 @@
-"""Compile every module that has a `.pxd` file of C types beside it."""
+"""Compile every module that has a `.pxd` file of C types beside it.
+
+With STREAMSVM_BOUNDS_CHECKS=1, an index outside an array raises where it would corrupt memory.
+That build is slower, and is meant for tests.
+"""
 
 import os
 from pathlib import Path
 
 from Cython.Build import cythonize
 from setuptools import Extension, setup
+
+CHECKED = os.environ.get("STREAMSVM_BOUNDS_CHECKS") == "1"
+C_FOLDER = "build/cython-checked" if CHECKED else "build/cython"
 
 # None of these changes a result. Fused multiply-adds would, from one processor to the next;
 # errno and floating-point traps, which nothing here uses, keep loops from being vectorised.
@@ -14,17 +21,29 @@ DIRECTIVES = {
     "annotation_typing": False,  # annotations are for mypy; the C types are in the .pxd
     "infer_types": True,
     "auto_pickle": False,
-    "boundscheck": False,
+    "boundscheck": CHECKED,
     "wraparound": False,
-    "initializedcheck": False,
+    "initializedcheck": CHECKED,
     "cdivision": True,
     "cpow": True,
+    "show_performance_hints": not CHECKED,
 }
+
+
+def last_switch() -> str:
+    """A file that is newer than every module of the other build, so that none of them is kept."""
+    note = Path("build/c-folder")
+    if not note.exists() or note.read_text() != C_FOLDER:
+        note.parent.mkdir(exist_ok=True)
+        note.write_text(C_FOLDER)
+    return str(note)
+
 
 extensions = [
     Extension(
         ".".join(types.relative_to(root).with_suffix("").parts),
         [str(types.with_suffix(".py"))],
+        depends=[last_switch()],
         extra_compile_args=FLAGS,
     )
     for root in (Path(), Path("adapters"))
@@ -34,7 +53,7 @@ extensions = [
 setup(
     ext_modules=cythonize(
         extensions,
-        build_dir="build/cython",
+        build_dir=C_FOLDER,
         include_path=[".", "adapters"],
         compiler_directives=DIRECTIVES,
     ),
