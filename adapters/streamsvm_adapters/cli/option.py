@@ -2,6 +2,7 @@
 
 import argparse
 import csv
+import inspect
 import re
 from collections.abc import Iterator, Mapping
 from pathlib import Path
@@ -36,7 +37,7 @@ class Option:
         self.positional = self.name in _POSITIONAL
         self.flag = _POSITIONAL.get(self.name) or "--" + self.name.replace("_", "-")
         self.group = next(
-            base for base in settings.__mro__ if attribute in vars(base).get("__annotations__", ())
+            base for base in settings.__mro__ if attribute in inspect.get_annotations(base)
         )
         alternatives = list(_alternatives(self.field.annotation))
         self.types = [get_origin(one) or one for one in alternatives]
