@@ -59,7 +59,6 @@ def test_the_daemon_goes_on(state, brokers, folder):
     assert places(folder / state / "dead-letters.jsonl") == [(0, 26), (0, 293)]
 
 
-@pytest.mark.xfail(strict=True, reason="a recording that has moved ends in a TypeError")
 def test_the_daemon_continues_its_recording(brokers, folder):
     go_on("consumed", brokers, folder)
     every_place = [(0, n) for n in range(400)] + [(1, n) for n in range(200)]

@@ -84,9 +84,11 @@ class RecordingFile(FileSink):
     name = "recording"
 
     def open(self, position: Position, run: Run) -> None:
-        super().open(position, run)
+        of_files = dict(position or {})
+        recorded = of_files.pop("records", 0)
+        super().open(of_files, run)
         self._run = run
-        if missed := run.summary().records - (position["records"] if position else 0):
+        if missed := run.summary().records - recorded:
             log.warning(
                 "%s will lack %s earlier records, so its replay will not give this model",
                 self.file.path,
