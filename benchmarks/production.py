@@ -10,8 +10,8 @@ from benchmarks import samples
 from benchmarks.harness import STREAMSVM, Figure, Row, process, timed
 from streamsvm import OnlineSVM
 from streamsvm.protocols import Batch
+from streamsvm.records.batch import Samples
 from streamsvm.records.columns import Numbers
-from streamsvm.records.roles import Samples
 from streamsvm.records.rows import Matrix
 from streamsvm.run.run import Run
 from streamsvm.settings import RunSettings

@@ -17,12 +17,12 @@ from pyarrow import parquet
 from benchmarks.harness import STREAMSVM, Figure, Process, Row, Timing, process, race, timed
 from scripts.broker import Broker
 from streamsvm import OnlineSVM, merge, replay
-from streamsvm.run.state import StateFolder
+from streamsvm.run.resuming import StateFolder
 from streamsvm.settings import RunSettings
-from streamsvm.store.packing import unpack
 from streamsvm_adapters import read
 from streamsvm_adapters.kafka.options import ReadingSettings
 from streamsvm_adapters.spark import files, query, session
+from streamsvm_adapters.spark.part import Part
 from streamsvm_adapters.spark.partition import Layout, Task
 from streamsvm_adapters.spark.run import MicroBatch, SparkRun
 from streamsvm_adapters.spark.topics import TopicQuery
@@ -187,12 +187,12 @@ def topic_costs(spark: Any, work: Path, count: int) -> tuple[float, float]:
 def merge_seconds(rows: pa.Table, parts: int = 16) -> float:
     """The driver's work for each partition: unpack it, and merge its model and its metrics."""
     run = SparkRun.of(RunSettings.of({}))
-    run.stride = 2**14  # as after some millions of samples
+    run.trainee.history.stride = 2**14  # as after some millions of samples
     [packed] = Task(run, Layout(), rows.column_names)(rows.to_batches())
     raw = packed["part"][0].as_py()
     [best] = race(
         lambda: SparkRun.of(run.settings).process(
-            MicroBatch.of([unpack(raw) for _ in range(parts)])
+            MicroBatch.of([Part.unpacked(raw, run.settings.window) for _ in range(parts)])
         )
     )
     return best.seconds / parts

@@ -1,14 +1,17 @@
-"""The kinds of a field. Pickles name this module."""
+"""The kinds of a field. Pickled models name this module, so it stays where it is."""
 
 from enum import StrEnum
 
 
 class Kind(StrEnum):
+    """The user may declare a field a number, a category or ignored. Any other is described by
+    what it has held so far, which changes nothing about how its next value is read."""
+
     NUMBER = "number"
     STRING = "string"
+    MIXED = "mixed"
     CATEGORY = "category"
-    """A string field that also takes numbers, each as a category."""
     IGNORED = "ignored"
 
 
-NUMBER, STRING, CATEGORY, IGNORED = Kind
+NUMBER, STRING, MIXED, CATEGORY, IGNORED = Kind

@@ -1,4 +1,4 @@
-"""The classifiers, as river knows them. The step itself is in step.py."""
+"""The classifiers, as river knows them. The step itself is in model/step.py."""
 
 import os
 from collections.abc import Hashable, Mapping, Sequence
@@ -12,9 +12,11 @@ from streamsvm.errors import StateError
 from streamsvm.model import batches, explain
 from streamsvm.model.learner import Learner
 from streamsvm.records import frames
+from streamsvm.records.batch import Samples
 from streamsvm.records.columns import Values
 from streamsvm.settings import Parameters
-from streamsvm.store import file
+from streamsvm.store import file, migrations
+from streamsvm.store.checkpoints import CheckpointFiles
 from streamsvm.store.packing import check_storable, frozen
 from streamsvm.store.parts import restore, snapshot
 
@@ -84,8 +86,9 @@ class SVM(base.Classifier):
             weights = None if w is None else Values([w], np.zeros(len(rows)))
         else:
             weights = frames.column_of(w, len(rows), "w")
+        samples = Samples(rows, labels, weights, exact_labels=True)
         with self._learner as learner:
-            batches.learn(learner, rows, labels, weights)
+            batches.learn(learner, samples, frames.categorical_columns(X, rows))
 
     def predict_many(self, X: Any) -> Any:
         _, guesses, classes = self._score_many(X, calibrated=False)
@@ -112,7 +115,8 @@ class SVM(base.Classifier):
     @property
     def classes(self) -> list[Any]:
         """The labels, as answers spell them. Of two, the positive one is the second."""
-        return list(self._learner.labels.classes)
+        with self._learner as learner:
+            return list(learner.labels.classes)
 
     @property
     def weights(self) -> dict[Any, Any]:
@@ -136,35 +140,45 @@ class SVM(base.Classifier):
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write the model to a file, which is replaced whole or not at all."""
-        state = self.__getstate__()
-        encoder = state["learner"]["encoder"]
-        for name in (*encoder["vocabulary"]["names"], *encoder["kinds"], *self.classes):
-            check_storable(name)
+        with self._learner as learner:
+            encoder = learner.encoder
+            fields = (*encoder.fields.declared, *encoder.fields.words)
+            for name in (*encoder.vocabulary.names, *fields, *self.classes):
+                check_storable(name)
+            state = self.__getstate__()
         file.write(Path(path), {"model": state})
 
     @classmethod
     def load(cls, path: str | os.PathLike[str]) -> Self:
         """Read the model of a file that `save` wrote, or of a state folder."""
         path = Path(path)
-        stored = file.read_latest(path)[0] if path.is_dir() else file.read(path)
+        stored = CheckpointFiles(path).read_latest() if path.is_dir() else file.read(path)
+        stored_type = model_type(stored["model"]["multiclass"])
+        if not issubclass(cls, stored_type):
+            raise StateError(f"{path} holds a model for {stored_type.__name__}.load")
+        return cls.from_state(stored["model"])
+
+    @classmethod
+    def from_state(cls, state: dict[str, Any]) -> Self:
+        """A model from what `__getstate__` gave, which is used up."""
         model = cls.__new__(cls)
-        if stored["model"]["multiclass"] != model._multiclass:
-            other = "OnlineSVM" if model._multiclass else "MulticlassSVM"
-            raise StateError(f"{path} holds a model for {other}.load")
-        model.__setstate__(stored["model"])
+        model.__setstate__(state)
         return model
 
     def __getstate__(self) -> dict[str, Any]:
         with self._learner as learner:
             return {
+                "format": migrations.FORMAT,
                 "multiclass": self._multiclass,
                 "parameters": learner.parameters.part(Parameters),
                 "learner": snapshot(learner),
             }
 
     def __setstate__(self, state: dict[str, Any]) -> None:
-        parameters = state["parameters"] | {"labels": frozen(state["parameters"]["labels"])}
-        SVM.__init__(self, **parameters)
+        migrations.upgrade_pickled(state)
+        # Each is looked up, so that none that a migration forgot can silently take its default.
+        parameters = {name: state["parameters"][name] for name in Parameters.model_fields}
+        SVM.__init__(self, **parameters | {"labels": frozen(parameters["labels"])})
         restore(self._learner, state["learner"])
 
 
@@ -224,3 +238,12 @@ class MulticlassSVM(SVM):
     @property
     def _multiclass(self) -> bool:
         return True
+
+
+def model_type(multiclass: bool) -> type[SVM]:
+    return MulticlassSVM if multiclass else OnlineSVM
+
+
+def revive(state: dict[str, Any]) -> SVM:
+    """A model, of whichever type, from what `__getstate__` gave."""
+    return model_type(state["multiclass"]).from_state(state)

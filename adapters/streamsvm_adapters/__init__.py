@@ -6,7 +6,7 @@ import os
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from streamsvm.run.replay import Stream
+    from streamsvm.run.stream import Stream
 
 __all__ = ["read"]
 
@@ -17,7 +17,7 @@ def read(*paths: str | os.PathLike[str], **settings: Any) -> Stream:
     `settings` are the file options, such as `encoding`, and the record rules, such as `label`.
     """
     # Imported late, so that the command line starts without numpy.
-    from streamsvm.run.replay import Stream
+    from streamsvm.run.stream import Stream
     from streamsvm.settings import Rules
     from streamsvm_adapters.files import FileOptions, FileSource
 

@@ -7,11 +7,11 @@ import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 from pyarrow import types
+from streamsvm.records.table import Table
 
 from streamsvm.errors import StreamsvmError, quote
 from streamsvm.kinds import Kind
 from streamsvm.records.columns import Column, Numbers, Texts, Values
-from streamsvm.records.table import Table
 
 
 def table(batch: pa.RecordBatch, kinds: Mapping[Any, Kind] | None = None) -> Table:

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 from streamsvm.settings import RunSettings
 
 if TYPE_CHECKING:
-    from streamsvm.run.run import Run
+    from streamsvm.protocols import RunView
 
 ERASE_LINE = "\r\x1b[K"
 
@@ -41,7 +41,7 @@ def table(rows: Sequence[Sequence[str]], left: int = 1) -> str:
     )
 
 
-def setup(run: Run) -> list[tuple[str, str]]:
+def setup(run: RunView) -> list[tuple[str, str]]:
     """The main settings and those that differ from their defaults, then the fields by kind."""
     fields = RunSettings.model_fields
     settings = [
@@ -50,7 +50,7 @@ def setup(run: Run) -> list[tuple[str, str]]:
         if name in _ALWAYS_SHOWN or value != fields[name].default
     ]
     by_kind: dict[str, list[object]] = {}
-    for name, kind in run.kinds.items():
+    for name, kind in run.kinds().items():
         by_kind.setdefault(kind, []).append(name)
     kinds = [(f"{kind} ({len(names):,})", some(names)) for kind, names in sorted(by_kind.items())]
     return [("settings", " ".join(settings)), *kinds]

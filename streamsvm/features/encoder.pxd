@@ -2,13 +2,14 @@ cimport cython
 from libc.math cimport NAN, fabs
 from libc.stdint cimport uint64_t
 
-from streamsvm.records.values cimport check_name, flatten, interpret, kind_of
-from streamsvm.features.vector cimport Row
+from streamsvm.features.fields cimport Fields, TextField
+from streamsvm.features.outline cimport outline
 from streamsvm.features.tokens cimport Tokens
+from streamsvm.features.vector cimport SparseVector
 from streamsvm.features.vocabulary cimport Vocabulary, fingerprint
+from streamsvm.records.values cimport check_name, flatten, interpret, is_time
 
 cdef double LARGEST
-cdef Py_ssize_t MOST_SHOWN
 
 cdef double _plain_number(object value) noexcept
 
@@ -16,28 +17,29 @@ cdef extern from "Python.h":
     bint is_ascii "PyUnicode_IS_ASCII"(str text)
     int width_of "PyUnicode_KIND"(str text)
     const void* letters_of "PyUnicode_DATA"(str text)
+    const unsigned char* ascii_of "PyUnicode_1BYTE_DATA"(str text)
 
 
 @cython.final
 cdef class Encoder:
     cdef readonly Vocabulary vocabulary
-    cdef public dict kinds
-    cdef readonly Row row
+    cdef readonly Fields fields
+    cdef readonly SparseVector row
     cdef Tokens tokens
-    cdef readonly dict fresh
-    cdef dict fresh_kinds
+    cdef SparseVector token_slots
+    cdef dict fresh, fresh_amounts, fresh_fields
+    cdef list counted_fields
     cdef Py_ssize_t unsettled
     cdef bint from_record
     cdef list last_names
-    cdef Row last_slots
-    cdef dict prefixes
+    cdef SparseVector last_slots
     cdef long long[::1] seen_in
     cdef long long texts
     cdef object bound_names, bound_slots
 
     cdef void begin(self, bint from_record) noexcept
-    cdef void _forget_fresh(self) noexcept
-    cdef bint is_empty(self) noexcept
+    cdef void _forget_unsettled(self) noexcept
+    cdef Py_ssize_t size(self) noexcept
 
     @cython.locals(position=Py_ssize_t, end=Py_ssize_t, slot=int, amount=double)
     cpdef int read(self, object x, bint from_record) except -1
@@ -46,18 +48,24 @@ cdef class Encoder:
     cdef int number_slot(self, object name) except -2
 
     cdef int add(self, object name, object value) except -1
+    cdef int _add_value(self, object name, object value) except -1
 
-    cdef object _kind(self, object name, object value)
-    cdef bint _keeps_kind(self, object name, object kind) except -1
-    cdef int _add_fresh(self, object name, double amount) except -1
+    @cython.locals(field=TextField, shape=uint64_t)
+    cdef inline bint _add_familiar_text(self, object name, str text) except -1
 
-    cdef int _add_text(self, object field, uint64_t prefix, str text) except -1
+    cdef int _add_code(self, object name, str text) except -1
+    cdef int _add_number(self, object name, double amount) except -1
+    cdef int _add_fresh(self, uint64_t key, object name, double amount) except -1
+    cdef TextField _text_field(self, object name)
+    cdef int _add_word(self, TextField field, str text, bint may_be_stray) except -1
+    cdef int note_word(self, TextField field) except -1
     cdef int add_tokens(
-        self, object field, Tokens tokens, Py_ssize_t first, Py_ssize_t last, const void* text,
-        int width,
+        self, TextField field, Tokens tokens, const int* slots, Py_ssize_t first, Py_ssize_t last,
+        const void* text, int width,
     ) except -1
 
     @cython.locals(is_new=bint)
     cdef inline bint _is_new_in_text(self, int slot) except -1
 
+    @cython.locals(key=uint64_t, amount=double, field=TextField)
     cdef int admit(self) except -1

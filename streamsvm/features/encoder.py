@@ -1,30 +1,32 @@
-"""From named values of any kind to a sparse row of numbers."""
+"""From named values of any kind to a sparse vector.
+
+A number is the feature `field`, and a word is the feature `field=word`. One field may have both.
+"""
 
 from collections.abc import Hashable, Mapping
 from typing import Any
-from unicodedata import normalize
 
 import cython
 import numpy as np
 from numpy.typing import NDArray
 
 from streamsvm.features.vector import grown
-from streamsvm.kinds import NUMBER, Kind
 from streamsvm.records import values
 
 if not cython.compiled:
     from math import fabs
     from math import nan as NAN
 
-    from cython.cimports.streamsvm.features.encoder import is_ascii, letters_of, width_of
+    from cython.cimports.streamsvm.features.encoder import ascii_of, is_ascii, letters_of, width_of
 
+    from streamsvm.features.fields import Fields, TextField
+    from streamsvm.features.outline import outline
     from streamsvm.features.tokens import Tokens
-    from streamsvm.features.vector import Row
+    from streamsvm.features.vector import SparseVector
     from streamsvm.features.vocabulary import Vocabulary, fingerprint
-    from streamsvm.records.values import check_name, flatten, interpret, kind_of
+    from streamsvm.records.values import check_name, flatten, interpret, is_time
 
 LARGEST = values.LARGEST
-MOST_SHOWN = 10_000
 
 
 def _plain_number(value: Any) -> float:
@@ -42,51 +44,54 @@ def _plain_number(value: Any) -> float:
 class Encoder:
     """Fills `row` without changing the model: what is new waits in `fresh` until `admit`."""
 
-    STORED = "vocabulary kinds"
+    STORED = "vocabulary fields"
 
     def __init__(self, max_features: int) -> None:
         self.vocabulary = Vocabulary(max_features)
-        self.kinds: dict[Hashable, Kind] = {}
-        self.row = Row()
-        self.tokens = Tokens()
-        self.fresh: dict[Hashable, float] = {}
-        self.fresh_kinds: dict[Hashable, Kind] = {}
+        self.fields = Fields(self.vocabulary)
+        self.row = SparseVector()
+        self.tokens, self.token_slots = Tokens(), SparseVector()
+        self.fresh: dict[int, Hashable] = {}
+        """The row's names that have no slot yet, by fingerprint."""
+        self.fresh_amounts: dict[int, float] = {}
+        self.fresh_fields: dict[Hashable, TextField] = {}
+        self.counted_fields: list[TextField] = []
+        """The fields that gave the row a word, and that count their words."""
         self.unsettled = 0
-        """How often this row has met something new."""
+        """How many entries those four hold for this row."""
         self.from_record = False
         self.restored()
 
     def restored(self) -> None:
         """Empty the caches. A slot never changes, so they hold until the vocabulary is replaced."""
-        self.kinds = {name: Kind(kind) for name, kind in self.kinds.items()}
         self.last_names: list[Hashable] = []
-        self.last_slots = Row()
-        self.prefixes: dict[Hashable, int] = {}
-        """The fingerprint of "field=", for fields that are known to hold strings."""
+        self.last_slots = SparseVector()
         self.seen_in = np.zeros(1, np.longlong)
         self.texts = 0
         self.bound_names: object = None
         self.bound_slots = np.zeros(1, np.intc)
 
     def begin(self, from_record: bool) -> None:
-        """Start a row. Records may nest and may spell numbers as text; a program's rows may not."""
+        """Start a row. Records may nest; a program's rows may not."""
         self.from_record = from_record
         self.row.size = 0
         if self.unsettled:
-            self._forget_fresh()
+            self._forget_unsettled()
 
-    def _forget_fresh(self) -> None:
+    def _forget_unsettled(self) -> None:
         self.fresh.clear()
-        self.fresh_kinds.clear()
+        self.fresh_amounts.clear()
+        self.fresh_fields.clear()
+        self.counted_fields.clear()
         self.unsettled = 0
 
-    def is_empty(self) -> bool:
-        return self.row.size == 0 and not self.fresh
+    def size(self) -> int:
+        """How many entries the row has once it is admitted."""
+        return self.row.size + (len(self.fresh) if self.unsettled else 0)
 
     def read(self, x: Mapping[Any, Any], from_record: bool) -> None:
         self.begin(from_record)
         row = self.row
-        row.reserve(len(x))
         position = 0
         for name, value in x.items():
             slot = -1
@@ -96,12 +101,13 @@ class Encoder:
                 position += 1
             if slot >= 0:
                 end = row.size
+                if end + 1 >= len(row.slots):
+                    row.reserve(1)
                 row.slots[end] = slot
                 row.values[end] = amount
                 row.size = end + 1
             else:
                 self.add(name, value)
-                row.reserve(len(x))
 
     def _slot_at(self, position: int, name: Hashable) -> int:
         """`number_slot`, without the look-up if the last row had this very key in this place."""
@@ -110,90 +116,121 @@ class Encoder:
             return slot
         slot = self.number_slot(name)
         if slot >= 0 and position < len(self.last_names):
-            self.last_names[position] = name
             self.last_slots.slots[position] = slot
+            self.last_names[position] = name
         elif slot >= 0:
+            self.last_slots.reserve(1)
             self.last_names.append(name)
-            self.last_slots.push(slot, 0)
+            self.last_slots.append(slot, 0)
         return slot
 
     def number_slot(self, name: Hashable) -> int:
-        """The own slot of a field that is known to hold numbers, or -1."""
+        """The own slot of a field that has held numbers, or -1."""
         return self.vocabulary.own_slot(fingerprint(name))
 
     def binding(self, names: object, count: int) -> NDArray[Any]:
         """Where sparse batches keep the slots of `count` columns, while their names stay these."""
         if names is not self.bound_names:
-            self.bound_names = names
             self.bound_slots = np.zeros(1, np.intc)
+            self.bound_names = names
         if count > len(self.bound_slots):
             self.bound_slots = grown(self.bound_slots, count)
         return self.bound_slots
 
     def add(self, name: Hashable, value: Any) -> None:
         """Add any field. The other ways into the row are short cuts to what this does."""
-        if type(value) is str and (prefix := self.prefixes.get(name)) is not None:
-            self._add_text(name, prefix, value)
-        elif self.from_record and isinstance(value, (dict, list)):
-            for inner_name, inner in flatten({name: value}, self.kinds).items():
+        if self.from_record and isinstance(value, (dict, list)):
+            for inner_name, inner in flatten({name: value}, self.fields.declared).items():
                 self.add(inner_name, inner)
-        elif (kind := self._kind(name, value)) is not None:
-            meaning = interpret(name, value, kind)
-            if isinstance(meaning, float):
-                slot = self.vocabulary.find(fingerprint(name))
-                if slot < 0:
-                    self._add_fresh(name, meaning)
-                else:
-                    self.row.push(slot, meaning)
-            elif meaning is not None:
-                prefix = fingerprint(f"{name}=")
-                if name in self.kinds:
-                    self.prefixes[name] = prefix
-                self._add_text(name, prefix, meaning)
+        elif not (type(value) is str and is_ascii(value) and self._add_familiar_text(name, value)):
+            self._add_value(name, value)
 
-    def _kind(self, name: Hashable, value: Any) -> Kind | None:
-        kind = self.kinds.get(name)
-        if kind is not None:
-            return kind
-        if self.number_slot(name) >= 0:
-            return NUMBER
+    def _add_value(self, name: Hashable, value: Any) -> None:
         check_name(name)
-        kind = kind_of(value, self.from_record)
-        if kind is not None and self._keeps_kind(name, kind):
-            self.fresh_kinds[name] = kind
-            self.unsettled += 1
-        return kind
+        kind = self.fields.declared.get(name)
+        meaning = interpret(name, value, kind, self.from_record)
+        if isinstance(meaning, str):
+            self._add_word(self._text_field(name), meaning, True)
+        elif meaning is not None:
+            self._add_number(name, meaning)
+            if isinstance(value, str) and kind is None and not self.from_record:
+                self._add_code(name, str(value).strip())
+        elif kind is None and is_time(value):
+            field = self._text_field(name)
+            if type(value) is str and is_ascii(value):
+                field.time_outline = outline(ascii_of(value), len(value))
 
-    def _keeps_kind(self, name: Hashable, kind: Kind) -> bool:
-        """A slot of its own marks a number well enough; its kind is kept just to be shown."""
-        if kind is NUMBER:
-            return self.from_record and len(self.kinds) < MOST_SHOWN and "=" not in str(name)
-        return len(self.kinds) < MOST_SHOWN + self.vocabulary.limit
+    def _add_familiar_text(self, name: Hashable, text: str) -> bool:
+        """Whether that was all: the text is plainly a word, or a time like the field's last."""
+        field = self.fields.of_text.get(name)
+        if field is None or not field.takes_words:
+            return False
+        shape = 0 if field.is_category else outline(ascii_of(text), len(text))
+        if shape == 0:
+            self._add_word(field, text, True)
+        return shape == 0 or shape == field.time_outline
 
-    def _add_fresh(self, name: Hashable, amount: float) -> None:
-        self.fresh[name] = amount
+    def _add_code(self, name: Hashable, text: str) -> None:
+        """A program that passes "75001" may mean a number or a category, so it is both."""
+        if text.lstrip("+-").isdigit():
+            self._add_word(self._text_field(name), text, False)
+
+    def _add_number(self, name: Hashable, amount: float) -> None:
+        key = fingerprint(name)
+        slot = self.vocabulary.find(key)
+        if slot < 0:
+            self._add_fresh(key, name, amount)
+        else:
+            self.row.push(slot, amount)
+
+    def _add_fresh(self, key: int, name: Hashable, amount: float) -> None:
         self.unsettled += 1
+        self.fresh_amounts[key] = amount
+        self.fresh[key] = name
 
-    def _add_text(self, field: Hashable, prefix: int, text: str) -> None:
-        if not is_ascii(text):  # systems differ in how they spell an accent or a space
-            text = normalize("NFKC", text)
-        tokens = self.tokens
+    def _text_field(self, name: Hashable) -> TextField:
+        field = self.fields.of_text.get(name)
+        if field is None:
+            field = TextField(name, self.fields.declared.get(name), 0)
+            if self.fields.has_room():
+                self.unsettled += 1
+                field = self.fresh_fields.setdefault(name, field)
+        return field
+
+    def _add_word(self, field: TextField, text: str, may_be_stray: bool) -> None:
+        tokens, letters, width = self.tokens, letters_of(text), width_of(text)
         tokens.clear(1, len(text))
-        tokens.scan(prefix, letters_of(text), width_of(text), 0, len(text))
-        tokens.look_up(self.vocabulary)
-        self.add_tokens(field, tokens, 0, tokens.size, letters_of(text), width_of(text))
+        tokens.scan(field.prefix, letters, width, 0, len(text))
+        self.token_slots.make_room(tokens.size)
+        slots = cython.address(self.token_slots.slots[0])
+        tokens.look_up(self.vocabulary, slots)
+        self.add_tokens(field, tokens, slots, 0, tokens.size, letters, width)
+        if may_be_stray and tokens.size:
+            self.note_word(field)
+
+    def note_word(self, field: TextField) -> None:
+        if field.is_counted():
+            self.unsettled += 1
+            self.counted_fields.append(field)
 
     def add_tokens(
-        self, field: Hashable, tokens: Tokens, first: int, last: int, text: Any, width: int
+        self,
+        field: TextField,
+        tokens: Tokens,
+        slots: Any,
+        first: int,
+        last: int,
+        text: Any,
+        width: int,
     ) -> None:
         """Add the tokens of one string as "field=token", each once."""
         self.texts += 1
         for k in range(first, last):
-            slot = tokens.slots[k]
+            slot, key = slots[k], tokens.found[k].key
             if slot < 0:  # it may have been admitted since it was looked up
-                slot = self.vocabulary.find(tokens.found[k].key)
+                slot = self.vocabulary.find(key)
             if slot < 0:
-                self._add_fresh(f"{field}={tokens.spell(k, text, width)}", 1.0)
+                self._add_fresh(key, f"{field.name}={tokens.spell(k, text, width)}", 1.0)
             elif last - first == 1 or self._is_new_in_text(slot):
                 self.row.push(slot, 1.0)
 
@@ -205,8 +242,14 @@ class Encoder:
         return is_new
 
     def admit(self) -> None:
-        """Make the row's new names and kinds part of the model."""
-        for name, amount in self.fresh.items():
-            self.row.push(self.vocabulary.admit(name), amount)
-        self.kinds.update(self.fresh_kinds)
-        self._forget_fresh()
+        """Make what is new in the row part of the model. After an error, no name is."""
+        self.row.reserve(len(self.fresh))
+        if self.fresh_fields:
+            self.fields.of_text.update(self.fresh_fields)
+        if self.fresh:
+            self.vocabulary.admit(self.fresh)
+        for key, amount in self.fresh_amounts.items():
+            self.row.append(self.vocabulary.find(key), amount)
+        for field in self.counted_fields:
+            self.fields.count_word(field)
+        self._forget_unsettled()

@@ -7,6 +7,7 @@ appear at any time, and models that met them in another order can be merged.
 import math
 from collections.abc import Hashable
 from itertools import combinations_with_replacement
+from typing import Any
 
 import cython
 import numpy as np
@@ -14,11 +15,12 @@ import numpy as np
 from streamsvm.errors import RecordError
 from streamsvm.records import values
 from streamsvm.settings import Parameters
+from streamsvm.store.merging import Parts
 
 if not cython.compiled:
     from math import cos, sin, sqrt
 
-    from streamsvm.features.vector import Row
+    from streamsvm.features.vector import SparseVector
     from streamsvm.features.vocabulary import GOLDEN, Vocabulary, scramble
 
 LARGEST = values.LARGEST
@@ -36,20 +38,24 @@ class Kernel:
     def __init__(self, vocabulary: Vocabulary, width: int) -> None:
         self.vocabulary = vocabulary
         self.width = width
-        self.row = Row()
+        self.row = SparseVector()
 
     def key(self, slot: int) -> int:
         own = slot < self.vocabulary.limit
         return scramble(GOLDEN + (self.vocabulary.keys[slot] if own else slot))
 
-    def expand(self, z: Row) -> Row:
-        raise NotImplementedError
+    def longest(self, features: int) -> int:
+        """The most entries that a row of this many features expands to. Refuses too long a row."""
+        return self.width
 
-    def check(self, features: int) -> None:
-        """Refuse a row that is too long to expand."""
+    def expand(self, z: SparseVector) -> None:
+        """Fill `row`, which has room for the `longest` expansion."""
 
-    def observe(self, z: Row) -> None:
+    def observe(self, z: SparseVector) -> None:
         """Take note of a row that is being learned."""
+
+    def merge(self, base: Any, parts: Parts) -> None:
+        """Become what `parts` have made of `base`."""
 
     def names(self) -> dict[int, Hashable]:
         """What the slots of the expanded row stand for."""
@@ -63,22 +69,23 @@ class Poly(Kernel):
         Kernel.__init__(self, vocabulary, parameters.max_features)
         self.degree = parameters.degree
 
-    def check(self, features: int) -> None:
-        if features > 50 and math.comb(features + self.degree, self.degree) > MAX_PRODUCTS:
+    def longest(self, features: int) -> int:
+        products: int = math.comb(features + self.degree, self.degree)
+        if products > MAX_PRODUCTS:
             message = f"the row's {features:,} features have over {MAX_PRODUCTS:,} products"
             raise RecordError(message, "too_large")
+        return products
 
-    def expand(self, z: Row) -> Row:
+    def expand(self, z: SparseVector) -> None:
         self.row.size = 0
         self._multiply(z, 0, 0, 1.0, self.degree)
-        return self.row
 
-    def _multiply(self, z: Row, first: int, so_far: int, value: float, room: int) -> None:
+    def _multiply(self, z: SparseVector, first: int, so_far: int, value: float, room: int) -> None:
         for k in range(first, z.size):
             if z.values[k] != 0:
                 key = so_far + self.key(z.slots[k])
                 product = min(LARGEST, max(-LARGEST, value * z.values[k]))
-                self.row.push(self.slot(key), product)
+                self.row.append(self.slot(key), product)
                 if room > 1:
                     self._multiply(z, k, key, product, room - 1)
 
@@ -117,7 +124,7 @@ class Rbf(Kernel):
             self.row.push(slot, 0.0)
         self.row.classify()
 
-    def expand(self, z: Row) -> Row:
+    def expand(self, z: SparseVector) -> None:
         gamma = self.gamma or (GAMMA / self.square if self.square > 1e-9 else 0.0)
         pairs = len(self.angles)
         self.angles[:] = 0.0
@@ -129,14 +136,16 @@ class Rbf(Kernel):
             angle = self.angles[j]
             self.row.values[j] = AMPLITUDE * cos(angle)
             self.row.values[pairs + j] = AMPLITUDE * sin(angle)
-        return self.row
 
-    def observe(self, z: Row) -> None:
+    def observe(self, z: SparseVector) -> None:
         square = 0.0
         for k in range(z.size):
             square += z.values[k] * z.values[k]
         self.rows += 1
         self.square += (square - self.square) * max(2 / (self.rows + 1), 1 / MEMORY)
+
+    def merge(self, base: Any, parts: Parts) -> None:
+        self.square, self.rows = parts.mean("square"), parts.total("rows", base)
 
     def names(self) -> dict[int, Hashable]:
         return {slot: f"rbf[{slot}]" for slot in range(self.width)}

@@ -1,7 +1,7 @@
 cimport cython
 from libc.math cimport INFINITY, copysign, fabs
 
-from streamsvm.features.vector cimport Row, prefetch
+from streamsvm.features.vector cimport SparseVector, prefetch
 
 cdef double CLIP, CENTRED_SIZE, FIRST_SIZE, BLOCK, MEMORY, MISFIT, NEGLIGIBLE, CALM
 
@@ -20,16 +20,20 @@ cdef class Scaler:
     cdef Py_ssize_t width, unmet
     cdef Feature[::1] features
 
-    cdef int fit(self, Py_ssize_t width) except -1
+    @cython.locals(centres="double[::1]", gains="double[::1]")
+    cdef int _take(self, object table) except -1
+
+    cdef int make_room(self, Py_ssize_t width) except -1
+    cdef void widen(self, Py_ssize_t width) noexcept
     cdef inline Feature* _at(self, Py_ssize_t slot) noexcept
 
     @cython.locals(k=Py_ssize_t, slot=Py_ssize_t)
-    cdef int standardise(self, Row x, Row z) except -1
+    cdef void standardise(self, SparseVector x, SparseVector z) noexcept
 
     cdef bint is_settled(self) noexcept
 
     @cython.locals(k=Py_ssize_t)
-    cdef bint observe(self, Row x, Row z) noexcept
+    cdef bint observe(self, SparseVector x, SparseVector z) noexcept
 
     @cython.locals(switch=bint)
     cdef void _refresh(self, Feature* f) noexcept

@@ -14,7 +14,7 @@ if not cython.compiled:
 
     from cython.cimports.streamsvm.features.vector import prefetch
 
-    from streamsvm.features.vector import Row
+    from streamsvm.features.vector import SparseVector
 
 CLIP = 2.0  # bound on a standardised value: 3.2 standard deviations of a normal feature
 CENTRED_SIZE = 0.5  # mean |z| of a centred feature; that of any other, where not 0, is 1
@@ -50,32 +50,41 @@ class Scaler:
     STORED = "table rows calm"
 
     def __init__(self) -> None:
-        self.table = np.zeros((1, len(FIELDS)))
+        self.table: NDArray[Any] = np.zeros((1, len(FIELDS)))
         self.rows = self.calm = 0.0
         """Rows observed in all, and since a scale was last new or wrong."""
         self.restored()
 
     def restored(self) -> None:
-        self.features: Any = self.named()
-        self.centres, self.gains = self.named()["centre"].copy(), self.named()["gain"].copy()
+        self._take(self.table)
         self.width = 0
-        self.unmet = -np.count_nonzero(self.gains)
+        self.unmet = -int(np.count_nonzero(self.gains))
+        """How many of the `width` features have no scale yet."""
+
+    def _take(self, table: NDArray[Any]) -> None:
+        """The two columns that every row needs are also kept apart, where they lie close."""
+        named = table.view(FEATURE).ravel()
+        centres, gains = named["centre"].copy(), named["gain"].copy()
+        self.features: Any = named  # the last thing that can fail
+        self.table, self.centres, self.gains = table, centres, gains
 
     def named(self) -> NDArray[Any]:
         """The table, with its columns by name."""
         return self.table.view(FEATURE).ravel()
 
-    def fit(self, width: int) -> None:
+    def make_room(self, width: int) -> None:
         if width > len(self.features):
-            self.table = grown(self.table, width)
-            self.restored()
+            self._take(grown(self.table, width))
+
+    def widen(self, width: int) -> None:
+        """Take note that there are now this many features, for which there is room."""
         self.unmet += width - self.width
         self.width = width
 
     def _at(self, slot: int) -> Any:
         return cython.address(self.features[slot])
 
-    def standardise(self, x: Row, z: Row) -> None:
+    def standardise(self, x: SparseVector, z: SparseVector) -> None:
         """Fill `z`. A feature that was never observed gives 0."""
         z.follow(x)
         dense, bound = x.dense, CLIP
@@ -87,7 +96,7 @@ class Scaler:
         """Whether every feature has a scale, and none has been wrong lately."""
         return self.calm >= CALM and self.unmet == 0
 
-    def observe(self, x: Row, z: Row) -> bool:
+    def observe(self, x: SparseVector, z: SparseVector) -> bool:
         """Add a row to the statistics. Returns whether it gave `z` a feature's first value."""
         introduced = False
         for k in range(0 if x.dense else x.size):  # a sparse row's statistics lie far apart

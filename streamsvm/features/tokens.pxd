@@ -1,7 +1,9 @@
 cimport cython
 from libc.stdint cimport uint64_t
 
+from streamsvm.features.outline cimport outline
 from streamsvm.features.vocabulary cimport FNV_BASIS, Vocabulary, extend
+from streamsvm.records.columns cimport Texts
 
 cdef extern from "Python.h" nogil:
     unsigned int letter_at "PyUnicode_READ"(int width, const void* text, Py_ssize_t at)
@@ -15,6 +17,7 @@ cdef struct Token:
     short length, is_word
 
 cdef Py_ssize_t LONGEST, LONGEST_MISSING
+cdef int PLAIN_WORD, ASCII, UNICODE
 cdef uint64_t[32] MISSING_KEYS
 cdef unsigned char[128] IN_WORD, OPENS_MISSING
 
@@ -28,7 +31,6 @@ cdef inline bint _is_missing(const void* text, int width, Py_ssize_t start, Py_s
 @cython.final
 cdef class Tokens:
     cdef Token[::1] found
-    cdef int[::1] slots
     cdef Py_ssize_t size
 
     cdef int clear(self, Py_ssize_t strings, Py_ssize_t letters) except -1
@@ -41,7 +43,19 @@ cdef class Tokens:
     cdef inline void _push(self, uint64_t key, Py_ssize_t start, Py_ssize_t stop, bint is_word) noexcept nogil
 
     @cython.locals(k=Py_ssize_t)
-    cdef void look_up(self, Vocabulary vocabulary) noexcept
+    cdef void look_up(self, Vocabulary vocabulary, int* slots) noexcept
 
     @cython.locals(at=Py_ssize_t, letter=cython.uint)
     cdef str spell(self, Py_ssize_t k, const void* text, int width)
+
+
+@cython.final
+cdef class TokenizedTexts(Texts):
+    cdef readonly str name
+    cdef uint64_t prefix
+    cdef int[::1] ends
+    cdef unsigned char[::1] sorts
+    cdef Tokens tokens
+
+    @cython.locals(i=Py_ssize_t)
+    cdef void _tokenize(self) noexcept nogil

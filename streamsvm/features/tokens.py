@@ -4,10 +4,12 @@ Tokens are fingerprinted where they stand, without the GIL. `text` points at let
 bytes each: a Python string's own, or the ASCII in a column of a file.
 """
 
+from collections.abc import Hashable
 from typing import Any
 
 import cython
 import numpy as np
+from numpy.typing import NDArray
 
 from streamsvm.features.vocabulary import fingerprint
 from streamsvm.records.values import MISSING
@@ -16,7 +18,9 @@ if not cython.compiled:
     from cython.cimports.streamsvm.features.tokens import is_alnum, is_space, letter_at, to_lower
     from cython.cimports.streamsvm.features.vocabulary import extend
 
+    from streamsvm.features.outline import outline
     from streamsvm.features.vocabulary import FNV_BASIS, Vocabulary
+    from streamsvm.records.columns import Texts
 
 LONGEST = 100  # a longer string is no category, and a longer word is cut
 LONGEST_MISSING = max(map(len, MISSING))
@@ -26,6 +30,8 @@ TOKEN = np.dtype(
 IN_WORD = [ord(c.lower()) if c.isalnum() or c == "_" else 0 for c in map(chr, range(128))]
 MISSING_KEYS = [*map(fingerprint, sorted(MISSING)), *[0] * (32 - len(MISSING))]
 OPENS_MISSING = [any(ord(word[0]) % 128 == c for word in MISSING if word) for c in range(128)]
+PLAIN_WORD, ASCII, UNICODE = 0, 1, 2
+"""What a row of text is known to be. One that is merely ASCII may spell a number or a time."""
 
 
 def _is_missing(text: Any, width: int, start: int, stop: int) -> bool:
@@ -55,15 +61,14 @@ class Tokens:
 
     def __init__(self) -> None:
         self.found: Any = np.empty(1, TOKEN)
-        self.slots = np.empty(1, np.intc)
         self.size = 0
 
     def clear(self, strings: int, letters: int) -> None:
         """Start again, with room for the tokens of this many strings and letters in all."""
         self.size = 0
         most = 2 * strings + letters // 2
-        if most > len(self.slots):
-            self.found, self.slots = np.empty(most, TOKEN), np.empty(most, np.intc)
+        if most > len(self.found):
+            self.found = np.empty(most, TOKEN)
 
     def scan(self, prefix: int, text: Any, width: int, start: int, stop: int) -> None:
         """Add the tokens of `text[start:stop]`, after the fingerprint `prefix`."""
@@ -97,10 +102,10 @@ class Tokens:
         token.key, token.start, token.length, token.is_word = key, start, stop - start, is_word
         self.size += 1
 
-    def look_up(self, vocabulary: Vocabulary) -> None:
+    def look_up(self, vocabulary: Vocabulary, slots: Any) -> None:
         """Find all slots in one tight loop, where the processor can wait for many at once."""
         for k in range(self.size):
-            self.slots[k] = vocabulary.find(self.found[k].key)
+            slots[k] = vocabulary.find(self.found[k].key)
 
     def spell(self, k: int, text: Any, width: int) -> str:
         letters = []
@@ -108,3 +113,33 @@ class Tokens:
             letter = letter_at(width, text, at)
             letters.append(chr(_in_word(letter) if self.found[k].is_word else letter))
         return "".join(letters)
+
+
+class TokenizedTexts(Texts):
+    """A column whose rows in ASCII are cut into the tokens of the field `name`.
+
+    That is done at once and without the GIL, so that a reading thread can do it.
+    """
+
+    def __init__(self, name: Hashable, offsets: NDArray[Any], data: Any) -> None:
+        Texts.__init__(self, offsets, data)
+        self.name, self.prefix = str(name), fingerprint(f"{name}=")
+        self.ends = np.zeros(len(offsets), np.intc)
+        """Where each row's tokens end, and the next one's begin."""
+        self.sorts = np.full(len(offsets), PLAIN_WORD, np.uint8)
+        letters = np.asarray(self.data)[self.offsets[0] : self.offsets[len(self)]]
+        others = self.offsets[0] + np.flatnonzero(letters > 127)
+        np.asarray(self.sorts)[np.searchsorted(self.offsets, others, "right") - 1] = UNICODE
+        self.tokens = Tokens()
+        self.tokens.clear(len(self), len(letters))
+        with cython.nogil:
+            self._tokenize()
+
+    def _tokenize(self) -> None:
+        text = cython.address(self.data[0])
+        for i in range(self.offsets.shape[0] - 1):
+            start, stop = self.offsets[i], self.offsets[i + 1]
+            if self.sorts[i] != UNICODE:
+                self.tokens.scan(self.prefix, text, 1, start, stop)
+                self.sorts[i] = ASCII if outline(text + start, stop - start) else PLAIN_WORD
+            self.ends[i + 1] = self.tokens.size

@@ -10,19 +10,21 @@ cdef double inner(const double* x, const double* y, Py_ssize_t size) noexcept
 
 
 @cython.final
-cdef class Row:
+cdef class SparseVector:
     cdef readonly int[::1] slots
     cdef readonly double[::1] values
     cdef readonly Py_ssize_t size
     cdef bint dense
 
-    cdef int reserve(self, Py_ssize_t more) except -1
+    cdef int make_room(self, Py_ssize_t entries) except -1
+    cdef Py_ssize_t reserve(self, Py_ssize_t more) except -1
     cdef int push(self, int slot, double value) except -1
+    cdef void append(self, int slot, double value) noexcept
 
     @cython.locals(k=int, astray=int)
     cdef void classify(self) noexcept
 
-    cdef int follow(self, Row other) except -1
+    cdef void follow(self, SparseVector other) noexcept
     cdef double dot(self, const double* vector) noexcept
     cdef void add_to(self, double* vector, double factor) noexcept
-    cdef int extend(self, Row other, Py_ssize_t start, Py_ssize_t stop) except -1
+    cdef int extend(self, SparseVector other, Py_ssize_t start, Py_ssize_t stop) except -1

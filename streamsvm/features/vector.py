@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 def grown(array: NDArray[Any], size: int) -> NDArray[Any]:
     """A copy padded with zeros to the next power of two, so that growing is cheap on average."""
     old = np.asarray(array)
-    new = np.zeros((1 << (size - 1).bit_length(), *old.shape[1:]), old.dtype)
+    new = np.zeros((1 << (max(size, len(old)) - 1).bit_length(), *old.shape[1:]), old.dtype)
     new[: len(old)] = old
     return new
 
@@ -35,7 +35,7 @@ def inner(x: Any, y: Any, size: int) -> float:
     return _dot(x, y, size, cython.NULL)
 
 
-class Row:
+class SparseVector:
     """The first `size` entries of `slots` and `values`. A slot may occur more than once.
 
     In a `dense` row entry k has slot k. Loops say `k if dense else slots[k]`, from which the
@@ -48,18 +48,26 @@ class Row:
         self.size = 0
         self.dense = False
 
+    def make_room(self, entries: int) -> None:
+        """Make room for this many entries in all, and for one more."""
+        if entries >= len(self.slots):
+            self.values = grown(self.values, entries + 1)
+            self.slots = grown(self.slots, entries + 1)  # last, as its length tells the room
+
     def reserve(self, more: int) -> int:
         """Make room for `more` entries, and return where they start."""
-        if self.size + more > len(self.slots):
-            self.slots = grown(self.slots, self.size + more)
-            self.values = grown(self.values, self.size + more)
+        self.make_room(self.size + more)
         return self.size
 
     def push(self, slot: int, value: float) -> None:
-        end = self.reserve(1)
-        self.slots[end] = slot
-        self.values[end] = value
-        self.size = end + 1
+        self.reserve(1)
+        self.append(slot, value)
+
+    def append(self, slot: int, value: float) -> None:
+        """`push`, where room has been made."""
+        self.slots[self.size] = slot
+        self.values[self.size] = value
+        self.size += 1
 
     def classify(self) -> None:
         """Set `dense`, once the row is complete."""
@@ -68,11 +76,9 @@ class Row:
             astray |= self.slots[k] ^ k
         self.dense = not astray
 
-    def follow(self, other: "Row") -> None:
-        """Take the other row's slots. The values are for the caller to fill."""
+    def follow(self, other: "SparseVector") -> None:
+        """Take the other's slots, for which there is room. The caller fills in the values."""
         if not (self.dense and other.dense and self.size >= other.size):
-            self.size = 0
-            self.reserve(other.size)
             for k in range(other.size):
                 self.slots[k] = other.slots[k]
         self.size, self.dense = other.size, other.dense
@@ -88,6 +94,6 @@ class Row:
         for k in range(self.size):
             vector[k if dense else self.slots[k]] += factor * self.values[k]
 
-    def extend(self, other: "Row", start: int, stop: int) -> None:
+    def extend(self, other: "SparseVector", start: int, stop: int) -> None:
         for i in range(start, stop):
             self.push(other.slots[i], other.values[i])

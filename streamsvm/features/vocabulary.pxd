@@ -27,14 +27,17 @@ cdef class Vocabulary:
     @cython.locals(slot=Py_ssize_t)
     cpdef restored(self)
 
-    @cython.locals(slot=Py_ssize_t)
-    cdef int _reindex(self) except -1
+    @cython.locals(slot=Py_ssize_t, index="int[::1]", shift=int)
+    cdef int _reindex(self, uint64_t[::1] keys) except -1
 
     @cython.locals(at=Py_ssize_t)
     cdef inline Py_ssize_t _place(self, uint64_t key) noexcept
 
     cpdef bint is_full(self) noexcept
     cpdef Py_ssize_t width(self) noexcept
+    cdef Py_ssize_t width_with(self, Py_ssize_t more) noexcept
     cdef int own_slot(self, uint64_t key) noexcept
     cdef int find(self, uint64_t key) noexcept
-    cpdef int admit(self, object name) except -1
+
+    @cython.locals(slot=Py_ssize_t, key=uint64_t)
+    cdef int admit(self, dict fresh) except -1

@@ -11,6 +11,7 @@ from typing import Any
 
 import cython
 import numpy as np
+from numpy.typing import NDArray
 
 from streamsvm.features.vector import grown
 from streamsvm.store.packing import frozen
@@ -74,15 +75,15 @@ class Vocabulary:
 
     def restored(self) -> None:
         self.names = [name if type(name) is str else frozen(name) for name in self.names]
-        self.keys = grown(np.zeros(0, np.uint64), len(self.names) + 1)
+        self.keys: Any = grown(np.zeros(0, np.uint64), len(self.names) + 1)
         for slot in range(len(self.names)):
             self.keys[slot] = fingerprint(self.names[slot])
-        self._reindex()
+        self._reindex(self.keys)
 
-    def _reindex(self) -> None:
-        """An open-addressed table of slot + 1, at most a quarter full."""
-        self.index = np.zeros(4 * len(self.keys), np.intc)
-        self.shift = 63 - len(self.keys).bit_length()
+    def _reindex(self, keys: Any) -> None:
+        """Take these keys, and make an open-addressed table of slot + 1, at most a quarter full."""
+        index, shift = np.zeros(4 * len(keys), np.intc), 63 - len(keys).bit_length()
+        self.keys, self.index, self.shift = keys, index, shift
         for slot in range(len(self.names)):
             self.index[self._place(self.keys[slot])] = slot + 1
 
@@ -107,7 +108,12 @@ class Vocabulary:
 
     def width(self) -> int:
         """One more than the highest slot that a name can have now."""
-        return 2 * self.limit if self.is_full() else len(self.names)
+        return self.width_with(0)
+
+    def width_with(self, more: int) -> int:
+        """What `width` would be after `more` new names."""
+        count = len(self.names) + more
+        return 2 * self.limit if count >= self.limit else count
 
     def own_slot(self, key: int) -> int:
         """The slot of a name that has one to itself, or -1."""
@@ -121,15 +127,23 @@ class Vocabulary:
             return self.limit + ((scramble(key) >> 32) * self.limit >> 32)
         return slot
 
-    def admit(self, name: Hashable) -> int:
-        key = fingerprint(name)
-        slot = self.find(key)
-        if slot < 0:
-            slot = len(self.names)
-            if slot == len(self.keys):
-                self.keys = grown(self.keys, slot + 1)
-                self._reindex()
-            self.names.append(name)
-            self.keys[slot] = key
-            self.index[self._place(key)] = slot + 1
-        return slot
+    def admit(self, fresh: dict[int, Hashable]) -> None:
+        """Give slots to these new names, by fingerprint: to all that fit or, on error, none."""
+        slot = len(self.names)
+        names = list(fresh.values())[: self.limit - slot]
+        if slot + len(names) > len(self.keys):
+            self._reindex(grown(self.keys, slot + len(names)))
+        self.names.extend(names)  # the last thing that can fail
+        for key in fresh:
+            if slot < len(self.names):
+                self.keys[slot] = key
+                self.index[self._place(key)] = slot + 1
+                slot += 1
+
+    def take_in(self, other: "Vocabulary") -> NDArray[np.intp]:
+        """Admit the other's names. Returns where each of its slots lies here."""
+        keys = np.asarray(other.keys)[: len(other.names)].tolist()
+        pairs = zip(keys, other.names, strict=True)
+        self.admit({key: name for key, name in pairs if self.find(key) < 0})
+        own = np.array([self.find(key) for key in keys], np.intp)
+        return np.concatenate([own, np.arange(len(own), other.width())])

@@ -1,6 +1,9 @@
-"""The figures of a run, as they are sent out. An undefined value is None, never 0."""
+"""The figures of a run, as they are sent out. An undefined value is None, never 0.
 
-from typing import Any, TypedDict
+`Summary` is the one table of them: the terminal, JSON, Prometheus and the docs all follow it.
+"""
+
+from typing import Any, Literal, TypedDict
 
 from pydantic import BaseModel, ConfigDict, Field
 
@@ -30,6 +33,21 @@ class Drift(TypedDict):
     error_after: float
 
 
+def _count(title: str, description: str) -> Any:
+    """A number that only rises."""
+    return Field(title=title, description=description, json_schema_extra={"sort": "count"})
+
+
+def _level(title: str, description: str) -> Any:
+    """A number of things that there are just now."""
+    return Field(title=title, description=description, json_schema_extra={"sort": "level"})
+
+
+def _metric(title: str, description: str) -> Any:
+    """A judgement of the answers, which has a rolling twin."""
+    return Field(title=title, description=description, json_schema_extra={"sort": "metric"})
+
+
 class Summary(BaseModel):
     """Rolling figures cover the last `window` labelled samples, the others the state's whole life.
 
@@ -39,22 +57,28 @@ class Summary(BaseModel):
 
     model_config = ConfigDict(frozen=True, defer_build=True)
 
-    records: int = Field(description="Records read")
-    samples: int = Field(description="Samples learned")
-    unlabelled: int = Field(description="Records predicted without a label, or with weight 0")
-    tombstones: int = Field(description="Messages without a value, skipped")
-    rejected: int = Field(description="Records refused")
+    records: int = _count("records", "Records read")
+    samples: int = _count("learned", "Samples learned")
+    unlabelled: int = _count("unlabelled", "Records predicted without a label, or with weight 0")
+    tombstones: int = _count("tombstones", "Messages without a value, skipped")
+    rejected: int = _count("rejected", "Records refused")
     rejected_by_reason: dict[str, int] = Field(description="Records refused, by reason")
 
-    accuracy: float | None = Field(description="Share of right predictions")
-    baseline_accuracy: float | None = Field(description="Accuracy of answering the commonest class")
-    precision: float | None = Field(description="Share of predicted positives that are positive")
-    recall: float | None = Field(description="Share of positives that were predicted")
-    f1: float | None = Field(description="Harmonic mean of precision and recall")
-    hinge_loss: float | None = Field(description="Mean of max(0, 1 - margin)")
-    zero_one_loss: float | None = Field(description="Share of wrong predictions")
-    beyond_margin: float | None = Field(description="Share of samples on or beyond the margin")
-    inside_margin: float | None = Field(description="Share of samples right but inside the margin")
+    accuracy: float | None = _metric("accuracy", "Share of right predictions")
+    baseline_accuracy: float | None = _metric(
+        "  baseline (commonest class)", "Accuracy of answering the commonest class"
+    )
+    precision: float | None = _metric("precision", "Share of predicted positives that are positive")
+    recall: float | None = _metric("recall", "Share of positives that were predicted")
+    f1: float | None = _metric("F1", "Harmonic mean of precision and recall")
+    hinge_loss: float | None = _metric("hinge loss", "Mean of max(0, 1 - margin)")
+    zero_one_loss: float | None = _metric("0/1 loss", "Share of wrong predictions")
+    beyond_margin: float | None = _metric(
+        "beyond the margin", "Share of samples on or beyond the margin"
+    )
+    inside_margin: float | None = _metric(
+        "right but inside it", "Share of samples right but inside the margin"
+    )
 
     window: int = Field(description="Labelled samples that the rolling figures cover")
     rolling_accuracy: float | None = Field(description="Accuracy over the window")
@@ -67,16 +91,28 @@ class Summary(BaseModel):
     rolling_beyond_margin: float | None = Field(description="Share beyond the margin in the window")
     rolling_inside_margin: float | None = Field(description="Share inside the margin in the window")
 
-    drift_events: int = Field(description="Rises in error that were reported")
-    pending: int = Field(description="Records and labels that wait for each other")
-    duplicates: int = Field(description="Records and labels whose id had come already")
-    expired: int = Field(description="Ids that waited longer than max_age")
-    evicted: int = Field(description="Ids dropped to stay within max_pending")
+    drift_events: int = _count("drift events", "Rises in error that were reported")
+    pending: int = _level("pending", "Records and labels that wait for each other")
+    duplicates: int = _count("duplicates", "Records and labels whose id had come already")
+    expired: int = _count("expired", "Ids that waited longer than max_age")
+    evicted: int = _count("evicted", "Ids dropped to stay within max_pending")
 
     model_version: int = Field(description="Samples that the model has learned in its life")
     learning_rate: float = Field(description="Rate of the next step")
     weight_norm: float = Field(description="Euclidean norm of the weights that the penalty acts on")
-    features: int = Field(description="Names with a weight of their own")
-    hashed_values: int = Field(description="Values learned in the shared table, past max_features")
+    features: int = _level("features", "Names with a weight of their own")
+    hashed_values: int = _count(
+        "hashed values", "Values learned in the shared table, past max_features"
+    )
+    stray_words: int = _count("stray words", "Words learned from fields of numbers")
     classes: list[Any] = Field(description="The labels, in the order of the confusion matrix")
     confusion: list[list[int]] = Field(description="Counts by true class, then predicted class")
+
+
+def titles(*sorts: Literal["count", "level", "metric"]) -> dict[str, str]:
+    """The figures of these sorts, with the title under which people see each."""
+    return {
+        name: str(field.title)
+        for name, field in Summary.model_fields.items()
+        if field.json_schema_extra in [{"sort": sort} for sort in sorts]
+    }

@@ -1,5 +1,6 @@
 """Learning and scoring a batch: the same steps as one row at a time, without Python between."""
 
+from collections.abc import Hashable, Sequence
 from typing import Any
 
 import cython
@@ -7,68 +8,137 @@ import numpy as np
 from numpy.typing import NDArray
 
 from streamsvm.errors import RecordError
-from streamsvm.store.parts import restore, snapshot
+from streamsvm.features.readers import MatrixReader, RecordReader, SparseReader
+from streamsvm.features.table_reader import TableReader
+from streamsvm.kinds import CATEGORY
+from streamsvm.model.prediction import Prediction
+from streamsvm.records.batch import Samples
+from streamsvm.records.rows import Matrix, Rows, Sparse, Table
+from streamsvm.records.values import is_missing, number
+from streamsvm.store.parts import snapshot
 
 if not cython.compiled:
+    from cython.cimports.cpython.exc import PyErr_CheckSignals
+
+    from streamsvm.features.encoder import Encoder
+    from streamsvm.features.readers import RowReader
     from streamsvm.model.learner import Learner, check_weight
-    from streamsvm.records.columns import Column, Values
-    from streamsvm.records.rows import Rows
+    from streamsvm.records.columns import Values
 
 SLOTS_A_ROW = 50  # copying this many slots of a model takes about as long as checking a row
+SIGNAL_CHECK_MASK = 255  # signals are handled before every 256th row
 
 
-def learn(learner: Learner, rows: Rows, labels: Values, weights: Column | None) -> None:
-    """Learn every row or, if one is refused, none."""
-    rows.prepare(learner.encoder)
-    small = rows.length * SLOTS_A_ROW < learner.width()
-    backup: Any = None if small and _is_sound(learner, rows, labels, weights) else snapshot(learner)
-    truths = np.full(len(labels.values), -1, np.intc)
-    i = 0
+def _reader_of(rows: Rows, encoder: Encoder) -> RowReader:
+    if isinstance(rows, Table):
+        return TableReader(encoder, rows)
+    if isinstance(rows, Matrix):
+        return MatrixReader(encoder, rows.names, rows.block)
+    if isinstance(rows, Sparse):
+        return SparseReader(encoder, rows)
+    return RecordReader(encoder, rows)
+
+
+class SampleReader:
+    """A batch as one learner reads it. All that it caches is its own, so that several learners
+    can read the same batch."""
+
+    def __init__(self, learner: Learner, samples: Samples) -> None:
+        self.learner = learner
+        self.rows = _reader_of(samples.features, learner.encoder)
+        self.from_records, self.exact_labels = samples.from_records, samples.exact_labels
+        self.labels, self.weights = samples.labels, samples.weights
+        coded = samples.labels if isinstance(samples.labels, Values) else Values([])
+        self.codes = coded.codes if len(coded) else None
+        self.known_labels: list[Any] = [None] * len(coded.values)
+        self.known_truths = np.full(len(coded.values), -1, np.intc)
+        """For each code whose label the model knows already, that label and its class."""
+
+    def encode(self, i: int) -> None:
+        """Put row i into the learner's encoder."""
+        self.learner.encoder.begin(self.from_records)
+        self.rows.encode(i)
+
+    def read_outcome(self, i: int) -> None:
+        """Set row i's `label`, its class `truth` (None and -1 if it has none) and its `weight`."""
+        code = -1 if self.codes is None else self.codes[i]
+        if code >= 0 and self.known_truths[code] >= 0:
+            self.label, self.truth = self.known_labels[code], self.known_truths[code]
+        else:
+            self._read_label(i, code)
+        self.weight = 1.0 if self.weights is None else self._weight(self.weights.get(i))
+
+    def _read_label(self, i: int, code: int) -> None:
+        labels, value = self.learner.labels, self.labels.get(i)
+        self.label = value if self.exact_labels else labels.read(value)
+        self.truth = -1 if self.label is None else labels.index(self.label)
+        if code >= 0 and self.truth >= 0 and not labels.is_new(self.truth):
+            self.known_labels[code], self.known_truths[code] = self.label, self.truth
+
+    def _weight(self, value: Any) -> float:
+        if self.exact_labels:
+            return check_weight(value)
+        if value is None or is_missing(value):
+            return 1.0
+        spelled = number(value.strip()) if isinstance(value, str) else None
+        return check_weight(value if spelled is None else spelled)
+
+
+def learn(learner: Learner, samples: Samples, categories: Sequence[Hashable]) -> None:
+    """Learn every row or, if one is refused, none. After any other exception, such as that of
+    Ctrl-C, the rows before it are learned. The fields in `categories` are declared as such."""
+    fields, vocabulary = learner.encoder.fields, learner.encoder.vocabulary
+    new = [name for name in categories if name not in fields.declared and name not in vocabulary]
+    is_small = len(samples) * SLOTS_A_ROW < learner.width() and not new
+    backup: Any = None if is_small and _is_sound(learner, samples) else snapshot(learner)
+    if new:
+        fields.declare(dict.fromkeys(new, CATEGORY))
+    reader, i = SampleReader(learner, samples), 0
     try:
-        for i in range(rows.length):
-            code = labels.codes[i]
-            y = labels.values[code]
-            truth = learner.labels.index(y) if truths[code] < 0 else truths[code]
-            s = 1.0 if weights is None else check_weight(weights.get(i))
-            _score(learner, rows, i)
-            if s > 0:
-                learner.learn(y, truth, s)
-                truths[code] = truth
+        for i in range(len(samples)):
+            _heed_signals(i)
+            reader.read_outcome(i)
+            if reader.truth < 0:
+                learner.labels.index(None)  # which raises, and says what a label can be
+            reader.encode(i)
+            if reader.weight > 0:
+                learner.test_then_train(reader.label, reader.truth, reader.weight, None)
     except RecordError as error:
-        restore(learner, backup)
+        learner.become(learner.revived(backup))
         raise RecordError(f"row {i}: {error}", error.reason) from None
 
 
-def _is_sound(learner: Learner, rows: Rows, labels: Values, weights: Column | None) -> bool:
+def _is_sound(learner: Learner, samples: Samples) -> bool:
     """A dry run, which spares a small batch the copy of a large model."""
+    reader = SampleReader(learner, samples)
     try:
-        for i in range(rows.length):
-            if weights is not None:
-                check_weight(weights.get(i))
-            _score(learner, rows, i)
-            if learner.encoder.fresh_kinds or labels.get(i) not in learner.labels.codes:
-                return False  # later rows would be held to what this one brings
-    except (RecordError, TypeError):
+        for i in range(len(samples)):
+            reader.read_outcome(i)
+            if reader.truth < 0 or learner.labels.is_new(reader.truth):
+                return False  # later rows would be held to the label that this one brings
+            reader.encode(i)
+            learner.score()
+    except RecordError:
         return False
     return True
 
 
-def _score(learner: Learner, rows: Rows, i: int) -> None:
-    learner.encoder.begin(False)
-    rows.encode(i, learner.encoder)
-    learner.score()
+def _heed_signals(i: int) -> None:
+    if i & SIGNAL_CHECK_MASK == 0:
+        PyErr_CheckSignals()
 
 
 def score(learner: Learner, rows: Rows, calibrated: bool) -> tuple[NDArray[Any], NDArray[Any]]:
     """Each row's scores or probabilities, and the number of its class (-1 if none is known)."""
-    table = np.empty((rows.length, len(learner.weights)))
-    guesses = np.empty(rows.length, np.intp)
+    table = np.empty((len(rows), len(learner.weights)))
+    guesses = np.empty(len(rows), np.intp)
     scores = learner.calibration.probabilities if calibrated else learner.answer
-    rows.prepare(learner.encoder)
-    i = 0
+    reader, i = SampleReader(learner, Samples(rows)), 0
     try:
-        for i in range(rows.length):
-            _score(learner, rows, i)
+        for i in range(len(rows)):
+            _heed_signals(i)
+            reader.encode(i)
+            learner.score()
             guesses[i] = learner.answer.guess()
             if calibrated:
                 learner.calibrate()
@@ -77,3 +147,24 @@ def score(learner: Learner, rows: Rows, calibrated: bool) -> tuple[NDArray[Any],
     except RecordError as error:
         raise RecordError(f"row {i}: {error}", error.reason) from None
     return np.asarray(table), np.asarray(guesses)
+
+
+def predict(learner: Learner, records: list[Any]) -> list[Prediction | RecordError]:
+    """The answer for the features of each record, or why it is refused."""
+    answers: list[Prediction | RecordError] = []
+    for record in records:
+        try:
+            learner.encoder.read(record, True)
+            learner.score()
+        except RecordError as error:
+            answers.append(error)
+        else:
+            answers.append(
+                {
+                    "label": learner.guess(),
+                    "score": learner.answer.headline(),
+                    "probability": learner.calibrate(),
+                    "model_version": learner.step.t,
+                }
+            )
+    return answers

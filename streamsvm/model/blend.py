@@ -6,6 +6,8 @@ adaptive step lets recent mistakes decide both.
 
 import cython
 
+from streamsvm.store.merging import Parts
+
 if not cython.compiled:
     from streamsvm.model.scores import Scores
 
@@ -60,3 +62,7 @@ class Blend:
         if self.staleness > STALE:  # sudden drift: start the average again
             self.age, self.staleness = POWER, 0.0
             self.lead = min(FULL_LEAD, max(-FULL_LEAD, self.lead))
+
+    def merge(self, parts: Parts) -> None:
+        self.age, self.lead = parts.mean("age"), parts.mean("lead")
+        self.staleness = parts.mean("staleness")

@@ -6,6 +6,8 @@ import math
 import cython
 import numpy as np
 
+from streamsvm.store.merging import Parts
+
 if not cython.compiled:
     from math import exp
 
@@ -63,3 +65,6 @@ class Calibration:
         change = s * gradient / (self.curvatures[side] + 1)
         change = min(slope / 2, max(-slope / 2, change))  # no single sample upsets it
         self.slopes[side] = min(100.0, max(1e-100, slope + change))
+
+    def merge(self, parts: Parts) -> None:
+        self.slopes, self.curvatures = parts.mean("slopes"), parts.mean("curvatures")

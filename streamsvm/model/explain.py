@@ -12,9 +12,11 @@ from streamsvm.model.learner import Learner
 Array = NDArray[np.float64]
 
 
-def _answering(learner: Learner) -> list[tuple[Array, float]]:
-    """Each output's w and b, as they meet the standardised or expanded row."""
-    return [weights.blend(learner.blend.share()) for weights in learner.weights]
+def _answering(learner: Learner, output: int) -> tuple[Array, float]:
+    """An output's w by slot, and b, as they meet the standardised or expanded row."""
+    weights = learner.weights[output]
+    w, b = weights.blend(learner.blend.share())
+    return weights.by_slot(w, learner.width()), b
 
 
 def _names(learner: Learner) -> dict[int, Hashable]:
@@ -24,21 +26,29 @@ def _names(learner: Learner) -> dict[int, Hashable]:
 
 
 def weight_norm(learner: Learner) -> float:
-    return math.sqrt(sum(float(np.square(w).sum()) for w, _ in _answering(learner)))
+    blends = (weights.blend(learner.blend.share()) for weights in learner.weights)
+    return math.sqrt(sum(float(np.square(w).sum()) for w, _ in blends))
 
 
 def linear_forms(learner: Learner) -> list[tuple[dict[Hashable, float], float]]:
-    """Each output's weights and intercept. Without a kernel, they apply to raw values."""
+    """Each output's weights and intercept. Without a kernel, they apply to raw values.
+
+    A class lists a slot that it keeps no place for only if that slot has a weight.
+    """
     names = _names(learner)
-    slots = np.fromiter(names, np.intp, len(names))
+    named = np.fromiter(names, np.intp, len(names))
     forms = []
-    for all_weights, b in _answering(learner):
+    for output, weights in enumerate(learner.weights):
+        all_weights, b = _answering(learner, output)
+        slots = named
+        if weights.places is not None:
+            slots = named[(named < weights.places.direct) | (all_weights[named] != 0)]
         w = all_weights[slots]
         if learner.scaler is not None and learner.kernel is None:
             scaling = learner.scaler.named()[slots]
             w *= scaling["gain"]
             b -= float((w * scaling["centre"]).sum())
-        forms.append((dict(zip(names.values(), w.tolist(), strict=True)), b))
+        forms.append((dict(zip(map(names.get, slots.tolist()), w.tolist(), strict=True)), b))
     return forms
 
 
@@ -46,10 +56,12 @@ def heaviest(learner: Learner, count: int) -> list[tuple[Hashable, Any, float]]:
     names = _names(learner)
     slots = np.fromiter(names, np.intp, len(names))
     found = []
-    for output, (w, _) in enumerate(_answering(learner)):
+    for output in range(len(learner.weights)):
+        w, _ = _answering(learner, output)
         label = learner.labels.classes[output] if learner.many else None
-        top = slots[np.argsort(-abs(w[slots]), kind="stable")[:count]]
-        found += [(names[slot], label, float(w[slot])) for slot in top.tolist() if w[slot]]
+        in_use = slots[w[slots] != 0]
+        top = in_use[np.argsort(-abs(w[in_use]), kind="stable")[:count]]
+        found += [(names[slot], label, float(w[slot])) for slot in top.tolist()]
     return sorted(found, key=lambda entry: -abs(entry[2]))[:count]
 
 
@@ -59,7 +71,7 @@ def breakdown(learner: Learner, x: Mapping[Any, Any], decimals: int) -> str:
     if not learner.weights:
         return "No class is known yet."
     output = learner.labels.index(learner.guess()) if learner.many else 0
-    w, b = _answering(learner)[output]
+    w, b = _answering(learner, output)
     names, row = _names(learner), learner.expanded
     terms = [
         (str(names.get(slot, "(hashed)")), value, w[slot])

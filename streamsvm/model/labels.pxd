@@ -4,6 +4,7 @@ from libc.math cimport pow
 
 @cython.final
 cdef class Labels:
+    cdef object parameters
     cdef readonly bint many
     cdef readonly bint declared
     cdef double balance
@@ -20,5 +21,10 @@ cdef class Labels:
 
     cpdef int index(self, object y) except -1
     cpdef object read(self, object value)
-    cdef int adopt(self, object y, int index) except -1
+    cdef bint is_new(self, int index) noexcept
+
+    @cython.locals(other=Labels)
+    cdef Labels knowing(self, object y)
+
+    cdef void count(self, int index) noexcept
     cdef double weigh(self, int index) noexcept

@@ -6,10 +6,12 @@ from typing import Any
 import cython
 import numpy as np
 
-from streamsvm.errors import RecordError, SettingsError, quote
+from streamsvm.errors import RecordError, SettingsError, StreamsvmError, quote
+from streamsvm.features.alignment import padded
 from streamsvm.features.vector import grown
 from streamsvm.records.values import is_missing, number
 from streamsvm.settings import Parameters
+from streamsvm.store.merging import Parts
 from streamsvm.store.packing import frozen
 
 if not cython.compiled:
@@ -55,6 +57,7 @@ class Labels:
     STORED = "classes spelled counts total"
 
     def __init__(self, parameters: Parameters, many: bool) -> None:
+        self.parameters = parameters
         self.many = many
         self.declared = parameters.labels is not None
         self.classes: list[Any] = list(parameters.labels or (() if many else (False, True)))
@@ -152,17 +155,24 @@ class Labels:
         """A label that `index` accepted, as it was before it was stored."""
         return self.read(y) if y == "no" else frozen(y)
 
-    def adopt(self, y: Any, index: int) -> None:
-        """Count a sample of the class that `index` found, and take note of a new spelling."""
-        if index == len(self.classes) or (index == 0 and not self.spelled):
-            label = y.item() if isinstance(y, np.generic) else y
-            if self.many:
-                self.classes.append(label)
-                self.counts = grown(self.counts, len(self.classes))
-            else:
-                self.classes = ["no", "yes"] if y is _Word.NO else [label, type(label)(1)]
-                self.spelled = True
-            self.restored()
+    def is_new(self, index: int) -> bool:
+        """Whether a label with this `index` brings a new class, or the spelling of the two."""
+        return index == len(self.classes) or (index == 0 and not self.spelled)
+
+    def knowing(self, y: Any) -> "Labels":
+        """A copy that also knows the new label `y`."""
+        label = y.item() if isinstance(y, np.generic) else y
+        other = Labels(self.parameters, self.many)
+        if self.many:
+            other.classes = [*self.classes, label]
+        else:
+            other.classes = ["no", "yes"] if y is _Word.NO else [label, type(label)(1)]
+        other.counts, other.total = grown(self.counts, len(other.classes)), self.total
+        other.spelled = True
+        other.restored()
+        return other
+
+    def count(self, index: int) -> None:
         self.counts[index] += 1
         self.total += 1
 
@@ -170,3 +180,33 @@ class Labels:
         if self.balance:
             return pow(self.total / (len(self.classes) * float(self.counts[index])), self.balance)
         return float(self.weights[index])
+
+    def numbers(self, other: "Labels") -> list[int]:
+        """The number here of each of the other's classes."""
+        return [self.codes[label] for label in other.classes] if self.many else [0, 1]
+
+    def merge(self, base: "Labels", parts: Parts) -> None:
+        spellings = [part.classes for part in parts if part.spelled]
+        if self.many:
+            self.classes = list({label: None for classes in spellings for label in classes})
+        elif spellings:
+            self.classes = spellings[0]
+        if len(self.classes) > MAX_CLASSES:
+            raise StreamsvmError(f"together the models have over {MAX_CLASSES:,} classes")
+        for other in () if self.many else spellings:
+            if other != self.classes:
+                raise StreamsvmError(
+                    f"the labels are {quote(self.classes)} in one model "
+                    f"and {quote(other)} in another"
+                )
+        self.spelled = bool(spellings)
+        self.counts = counts = (1 - len(parts.members)) * padded(base.counts, len(self.classes))
+        self.restored()
+        for part in parts:
+            counts[self.numbers(part)] += padded(part.counts, len(part.classes))
+        self.total = counts.sum()
+
+    def spell(self, classes: list[Any]) -> None:
+        """Fix the spelling of the two classes before any negative label has."""
+        self.classes, self.spelled = classes, True
+        self.restored()

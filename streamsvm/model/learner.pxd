@@ -1,17 +1,17 @@
 cimport cython
-from cpython.pythread cimport PyThread_get_thread_ident
 from libc.stdint cimport uint64_t
 
-from streamsvm.model.blend cimport Blend
-from streamsvm.model.calibration cimport Calibration
 from streamsvm.features.encoder cimport Encoder
 from streamsvm.features.kernels cimport Kernel
-from streamsvm.model.labels cimport Labels
-from streamsvm.features.vector cimport Row
 from streamsvm.features.scaler cimport Scaler
+from streamsvm.features.vector cimport SparseVector
+from streamsvm.features.vocabulary cimport GOLDEN
+from streamsvm.model.blend cimport Blend
+from streamsvm.model.calibration cimport Calibration
+from streamsvm.model.labels cimport Labels
+from streamsvm.model.lock cimport Lock
 from streamsvm.model.scores cimport Scores
 from streamsvm.model.step cimport AdaptiveStep, Step
-from streamsvm.features.vocabulary cimport GOLDEN
 from streamsvm.model.weights cimport Weights
 
 cdef double HEAVIEST
@@ -21,10 +21,15 @@ cdef uint64_t UNDER_WAY
 cpdef double check_weight(object weight) except -1
 
 
+cdef class Judge:
+    cdef int hear(self, int truth) except -1
+
+
 @cython.final
 cdef class Learner:
     cdef readonly object parameters
     cdef readonly bint many, averaged
+    cdef Lock lock
     cdef readonly Encoder encoder
     cdef readonly Labels labels
     cdef readonly Scaler scaler
@@ -34,33 +39,40 @@ cdef class Learner:
     cdef readonly Calibration calibration
     cdef public list weights
     cdef public long long hashed_values
-    cdef readonly Row standardised, expanded
+    cdef readonly SparseVector standardised, expanded
+    cdef SparseVector placed
     cdef readonly Scores latest, mean, answer
     cdef double probability
-    cdef long owner
-    cdef int depth
+    cdef bint has_far_slots
+    cdef Py_ssize_t longest_row, longest_expansion
 
-    cdef int acquire(self) except -1
-    cdef void release(self) noexcept
+    cdef int test_then_train(self, object y, int truth, double s, Judge judge) except -1
 
     cdef int score(self) except -1
-    cdef inline int _standardise(self) except -1
+    cdef inline void _standardise(self) noexcept
 
     @cython.locals(k=Py_ssize_t, w=Weights)
-    cdef int _evaluate(self) except -1
+    cdef void _evaluate(self) noexcept
 
     cdef double calibrate(self) noexcept
+
+    @cython.locals(w=Weights, k=Py_ssize_t)
+    cdef void _learn(self, int truth, double s, bint has_grown) noexcept
 
     @cython.locals(t=uint64_t)
     cdef inline bint _is_audited(self) noexcept
 
-    @cython.locals(w=Weights, k=Py_ssize_t, grows=bint)
-    cdef int learn(self, object y, int truth, double s) except -1
+    cdef int _admit(self, Labels labels) except -1
+    cdef list _weights_for(self, Labels labels)
 
-    @cython.locals(w=Weights)
-    cpdef int fit(self) except -1
+    @cython.locals(w=Weights, width=Py_ssize_t, entries=Py_ssize_t)
+    cdef int _make_room(self, list weights, Py_ssize_t features) except -1
 
-    cdef Py_ssize_t width(self) noexcept
+    @cython.locals(expansion=Py_ssize_t)
+    cdef int _make_room_for_row(self, Py_ssize_t size) except -1
+
+    cpdef Py_ssize_t width(self) noexcept
+    cpdef void become(self, Learner other) noexcept
 
     cpdef learn_one(self, object x, object y, object weight)
     cpdef object predict_one(self, object x)

@@ -1,7 +1,6 @@
 # cython: binding=False, always_allow_keywords=False
 """The path of one sample: encode, standardise, expand, score, step."""
 
-import time
 from collections.abc import Mapping
 from typing import Any
 
@@ -9,20 +8,19 @@ import cython
 
 from streamsvm.errors import RecordError, quote
 from streamsvm.features.kernels import Poly, Rbf
-from streamsvm.run.results import Prediction
+from streamsvm.model.places import Places
 from streamsvm.settings import Parameters
 from streamsvm.store.parts import array_bytes, restore, snapshot
 
 if not cython.compiled:
-    from threading import get_ident as PyThread_get_thread_ident
-
     from streamsvm.features.encoder import Encoder
     from streamsvm.features.scaler import Scaler
-    from streamsvm.features.vector import Row
+    from streamsvm.features.vector import SparseVector
     from streamsvm.features.vocabulary import GOLDEN
     from streamsvm.model.blend import Blend
     from streamsvm.model.calibration import Calibration
     from streamsvm.model.labels import Labels
+    from streamsvm.model.lock import Lock
     from streamsvm.model.scores import Scores
     from streamsvm.model.step import AdaptiveStep, Step
     from streamsvm.model.weights import Weights
@@ -43,9 +41,16 @@ def check_weight(weight: Any) -> float:
     return s
 
 
+class Judge:
+    """Whoever wants to know how the model answers a sample before it learns it."""
+
+    def hear(self, truth: int) -> None:
+        """The learner's `answer` is set. `truth` is the class that is about to be learned."""
+
+
 class Learner:
-    """A model's whole state. `score` and `learn` work on the row that the encoder holds, so a
-    caller takes its turn (`with learner:`) from encoding a row until it has the answer.
+    """A model's whole state. It works on the row that the encoder holds, so a caller takes its
+    turn (`with learner:`) from encoding a row until it has the answer.
     """
 
     STORED = "encoder labels scaler kernel weights step blend calibration hashed_values"
@@ -55,6 +60,8 @@ class Learner:
         self.parameters = parameters
         self.many = many
         self.averaged = adaptive if parameters.average is None else parameters.average
+        self.lock = Lock()
+
         self.encoder = Encoder(parameters.max_features)
         self.labels = Labels(parameters, many)
         self.scaler = Scaler() if adaptive or kernel == "rbf" else None
@@ -66,37 +73,33 @@ class Learner:
         self.blend = Blend(self.averaged, adaptive, many)
         self.calibration = Calibration(many)
         self.hashed_values = 0
-        self.standardised = self.expanded = self.encoder.row if self.scaler is None else Row()
+
+        self.standardised = self.encoder.row if self.scaler is None else SparseVector()
+        self.expanded = self.standardised if self.kernel is None else self.kernel.row
+        self.placed = SparseVector()
         self.latest, self.mean = Scores(many), Scores(many)
         self.answer = Scores(many) if self.averaged else self.latest
         self.probability = -1.0
-        self.owner = self.depth = 0
-        self.fit()
+        self.restored()
 
-    def new_weights(self) -> Weights:
-        return Weights(self.averaged)
-
-    def restored(self) -> None:
-        self.fit()
-
-    def fit(self) -> None:
-        """Make room for every known name and class."""
-        while len(self.weights) < (len(self.labels.classes) if self.many else 1):
-            self.weights.append(self.new_weights())
-        if self.scaler is not None:
-            self.scaler.fit(self.encoder.vocabulary.width())
-        self.step.fit(self.width())
-        for w in self.weights:
-            w.fit(self.width())
-
-    def width(self) -> int:
-        """How many slots the weights have."""
-        return self.encoder.vocabulary.width() if self.kernel is None else self.kernel.width
+    def test_then_train(self, y: Any, truth: int, s: float, judge: Judge | None) -> None:
+        """Score the encoded row, let `judge` count it, and learn it as label `y` of class `truth`,
+        with weight s > 0. If anything is raised, nothing has been learned."""
+        self.score()
+        if judge is not None:
+            judge.hear(truth)
+        is_new_label = self.labels.is_new(truth)
+        grows = is_new_label or self.encoder.unsettled > 0
+        if grows:
+            self._admit(self.labels.knowing(y) if is_new_label else self.labels)
+        elif self.has_far_slots:
+            self._make_room(self.weights, self.encoder.vocabulary.width())
+        self._learn(truth, s, grows)
 
     def score(self) -> None:
         """Set `answer` for the encoded row. Changes no state."""
-        if self.kernel is not None:
-            self.kernel.check(self.encoder.row.size + len(self.encoder.fresh))
+        if self.encoder.size() > self.longest_row:
+            self._make_room_for_row(self.encoder.size())
         self._standardise()
         self._evaluate()
 
@@ -107,7 +110,7 @@ class Learner:
 
     def _evaluate(self) -> None:
         if self.kernel is not None:
-            self.expanded = self.kernel.expand(self.standardised)
+            self.kernel.expand(self.standardised)
         self.latest.size = self.mean.size = len(self.weights)
         for k in range(len(self.weights)):
             w = self.weights[k]
@@ -124,27 +127,25 @@ class Learner:
             self.probability = self.calibration.apply(self.answer)
         return self.probability
 
-    def learn(self, y: Any, truth: int, s: float) -> None:
-        """Learn the row that was just scored, as label `y` of class `truth`, with weight s > 0."""
+    def _learn(self, truth: int, s: float, has_grown: bool) -> None:
+        """Learn the row that was scored. Nothing from here on allocates or calls Python, so no
+        exception, signal or fork can come between two of its changes."""
         row = self.encoder.row
-        self.labels.adopt(y, truth)
+        self.labels.count(truth)
         s = self.step.temper(s * self.labels.weigh(truth))
         audited = self._is_audited()
         if audited and (truth < self.answer.size or not self.many):
             self.calibrate()
             self.calibration.update(self.answer, truth, s)
 
-        grows = self.encoder.unsettled > 0 or (self.many and truth == len(self.weights))
-        if grows:
-            self.encoder.admit()
-            self.fit()
+        if has_grown:
             self._standardise()
         if self.encoder.vocabulary.is_full():
             for k in range(row.size):
                 self.hashed_values += row.slots[k] >= self.encoder.vocabulary.limit
         if self.scaler is not None and (audited or not self.scaler.is_settled()):
-            grows |= self.scaler.observe(row, self.standardised)
-        if grows:
+            has_grown |= self.scaler.observe(row, self.standardised)
+        if has_grown:
             self._evaluate()
         if self.kernel is not None:
             self.kernel.observe(self.standardised)
@@ -161,66 +162,72 @@ class Learner:
         t = self.step.t
         return t < UNDER_WAY or (t * GOLDEN) >> 61 == 0
 
-    def learning_rate(self) -> float:
-        return self.step.rate()
+    # Growing. Room is made first, which may fail but changes no answer.
 
-    def guess(self) -> Any:
-        """The label that `answer` stands for; None before any class is known."""
-        return self.labels.classes[self.answer.guess()] if self.answer.size else None
+    def _admit(self, labels: Labels) -> None:
+        """Take in the row's new names, and these labels."""
+        weights = self._weights_for(labels)
+        self._make_room(weights, self.encoder.vocabulary.width_with(len(self.encoder.fresh)))
+        self.encoder.admit()  # the last thing that can fail
+        self.labels, self.weights = labels, weights
+        if self.scaler is not None:
+            self.scaler.widen(self.encoder.vocabulary.width())
 
-    def score_one(self, x: Mapping[Any, Any]) -> None:
-        self.encoder.read(x, False)
-        self.score()
+    def _weights_for(self, labels: Labels) -> list[Weights]:
+        known, needed = len(self.weights), len(labels.classes) if self.many else 1
+        if known == needed:
+            return self.weights
+        return self.weights + [self.new_weights(number) for number in range(known, needed)]
 
-    def predict_one(self, x: Mapping[Any, Any]) -> Any:
-        self.acquire()
-        try:
-            self.score_one(x)
-            return self.guess()
-        finally:
-            self.release()
+    def new_weights(self, class_number: int) -> Weights:
+        return Weights(self.averaged, Places(class_number, self.placed) if self.many else None)
 
-    def decision_one(self, x: Mapping[Any, Any]) -> Any:
-        self.acquire()
-        try:
-            self.score_one(x)
-            if self.many:
-                return dict(zip(self.labels.classes, self.answer.as_list(), strict=True))
-            return self.answer.values[0]
-        finally:
-            self.release()
+    def _make_room(self, weights: list[Weights], features: int) -> None:
+        width = features if self.kernel is None else self.kernel.width
+        entries = self.encoder.size() if self.kernel is None else self.longest_expansion
+        if self.scaler is not None:
+            self.scaler.make_room(features)
+        self.step.make_room(width)
+        for w in weights:
+            w.make_room(width, entries, self.step.shrinks())
+            self.has_far_slots |= w.places is not None and w.places.has_far_slots
 
-    def predict_proba_one(self, x: Mapping[Any, Any]) -> dict[Any, float]:
-        self.acquire()
-        try:
-            self.score_one(x)
-            p, classes = self.calibrate(), self.labels.classes
-            if self.many:
-                return dict(zip(classes, self.calibration.probabilities.as_list(), strict=True))
-            return {classes[0]: 1 - p, classes[1]: p}
-        finally:
-            self.release()
+    def _make_room_for_row(self, size: int) -> None:
+        expansion = size if self.kernel is None else self.kernel.longest(size)
+        self.standardised.make_room(size)
+        self.expanded.make_room(expansion)
+        self.step.direction.make_room(expansion)
+        if self.many:
+            self.placed.make_room(expansion)
+        self.longest_row, self.longest_expansion = size, expansion
 
-    def predict_record(self, record: Mapping[Any, Any]) -> Prediction:
-        with self:
-            self.encoder.read(record, True)
-            self.score()
-            return Prediction(
-                label=self.guess(),
-                score=self.answer.headline(),
-                probability=self.calibrate(),
-                model_version=self.step.t,
-            )
+    def width(self) -> int:
+        """How many slots the weights have."""
+        return self.encoder.vocabulary.width() if self.kernel is None else self.kernel.width
 
-    def learn_one(self, x: Mapping[Any, Any], y: Any, weight: Any) -> None:
-        self.acquire()
-        try:
-            truth, s = self.labels.index(y), check_weight(weight)
-            self.score_one(x)
-            if s > 0:
-                self.learn(y, truth, s)
-        finally:
-            self.release()
+    # Storing.
+
+    def restored(self) -> None:
+        self.has_far_slots = False
+        self.longest_row = self.longest_expansion = -1
+        self.encoder.begin(False)
+        self._make_room_for_row(0)
+        self._admit(self.labels)
+
+    def revived(self, state: dict[str, Any]) -> "Learner":
+        """Another learner with the same parameters, and the state of this snapshot."""
+        other = Learner(self.parameters, self.many)
+        restore(other, state)
+        return other
+
+    def become(self, other: "Learner") -> None:
+        """Take over all that another learner with the same parameters has, in one step."""
+        self.encoder, self.labels, self.scaler = other.encoder, other.labels, other.scaler
+        self.kernel, self.weights, self.step = other.kernel, other.weights, other.step
+        self.blend, self.calibration = other.blend, other.calibration
+        self.hashed_values, self.has_far_slots = other.hashed_values, other.has_far_slots
+        self.standardised, self.expanded = other.standardised, other.expanded
+        self.placed, self.longest_row = other.placed, -1
 
     def __reduce__(self) -> tuple[Any, ...]:
         with self:
@@ -233,21 +240,61 @@ class Learner:
         """With the arrays, which river's walk through a model's memory cannot see."""
         return object.__sizeof__(self) + array_bytes(self)
 
-    def acquire(self) -> None:
-        """A re-entrant lock for the price of a comparison: compiled code keeps the GIL from the
-        test to the assignment, and another thread gets in only where a step calls Python."""
-        me = PyThread_get_thread_ident()
-        while self.depth and self.owner != me:
-            time.sleep(1e-5)
-        self.owner = me
-        self.depth += 1
-
-    def release(self) -> None:
-        self.depth -= 1
+    # One sample at a time.
 
     def __enter__(self) -> "Learner":
-        self.acquire()
+        self.lock.acquire()
         return self
 
     def __exit__(self, *_: object) -> None:
-        self.release()
+        self.lock.release()
+
+    def learning_rate(self) -> float:
+        return self.step.rate()
+
+    def guess(self) -> Any:
+        """The label that `answer` stands for; None before any class is known."""
+        return self.labels.classes[self.answer.guess()] if self.answer.size else None
+
+    def score_one(self, x: Mapping[Any, Any]) -> None:
+        self.encoder.read(x, False)
+        self.score()
+
+    def predict_one(self, x: Mapping[Any, Any]) -> Any:
+        self.lock.acquire()
+        try:
+            self.score_one(x)
+            return self.guess()
+        finally:
+            self.lock.release()
+
+    def decision_one(self, x: Mapping[Any, Any]) -> Any:
+        self.lock.acquire()
+        try:
+            self.score_one(x)
+            if self.many:
+                return dict(zip(self.labels.classes, self.answer.as_list(), strict=True))
+            return self.answer.values[0]
+        finally:
+            self.lock.release()
+
+    def predict_proba_one(self, x: Mapping[Any, Any]) -> dict[Any, float]:
+        self.lock.acquire()
+        try:
+            self.score_one(x)
+            p, classes = self.calibrate(), self.labels.classes
+            if self.many:
+                return dict(zip(classes, self.calibration.probabilities.as_list(), strict=True))
+            return {classes[0]: 1 - p, classes[1]: p}
+        finally:
+            self.lock.release()
+
+    def learn_one(self, x: Mapping[Any, Any], y: Any, weight: Any) -> None:
+        self.lock.acquire()
+        try:
+            truth, s = self.labels.index(y), check_weight(weight)
+            self.encoder.read(x, False)
+            if s > 0:
+                self.test_then_train(y, truth, s, None)
+        finally:
+            self.lock.release()

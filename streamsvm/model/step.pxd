@@ -1,7 +1,7 @@
 cimport cython
 from libc.math cimport pow, powf, sqrt, sqrtf
 
-from streamsvm.features.vector cimport Row, inner
+from streamsvm.features.vector cimport SparseVector, inner
 from streamsvm.model.scores cimport Scores
 from streamsvm.model.weights cimport Weights
 
@@ -16,16 +16,17 @@ cdef float _roughly_decayed(float energy, double power) noexcept
 cdef class Step:
     cdef double learning_rate, power, l2, C
     cdef public long long t
-    cdef Row direction
+    cdef SparseVector direction
     cdef double bias_direction
 
     @cython.locals(w=Weights, gains=Weights, loses=Weights)
-    cdef int take(self, list weights, Row x, Scores scores, int truth, double s) except -1
+    cdef void take(self, list weights, SparseVector x, Scores scores, int truth, double s) noexcept
 
     cdef double rate(self) noexcept
-    cdef double _aim(self, Row x, double s, double slack) except? -1
+    cdef double _aim(self, SparseVector x, double s, double slack) noexcept
     cdef double temper(self, double s) noexcept
-    cdef int fit(self, Py_ssize_t width) except -1
+    cdef bint shrinks(self) noexcept
+    cdef int make_room(self, Py_ssize_t width) except -1
 
 
 cdef class AdaptiveStep(Step):
@@ -36,7 +37,7 @@ cdef class AdaptiveStep(Step):
     cdef double rate(self) noexcept
 
     @cython.locals(k=Py_ssize_t, slot=Py_ssize_t)
-    cdef double _aim(self, Row x, double s, double slack) except? -1
+    cdef double _aim(self, SparseVector x, double s, double slack) noexcept
 
     cdef double temper(self, double s) noexcept
-    cdef int fit(self, Py_ssize_t width) except -1
+    cdef int make_room(self, Py_ssize_t width) except -1

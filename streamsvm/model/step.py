@@ -3,18 +3,23 @@
 λ/2·‖w‖² + mean of s·max(0, 1 − y·(w·x + b)),    where λ is `l2`, or 1/(C·t).
 """
 
+from typing import Any
+
 import cython
 import numpy as np
+from numpy.typing import NDArray
 
+from streamsvm.features.alignment import Alignment, SlotMean, padded
 from streamsvm.features.vector import grown
 from streamsvm.settings import Parameters
+from streamsvm.store.merging import Parts
 
 if not cython.compiled:
     from math import pow, sqrt
     from math import pow as powf
     from math import sqrt as sqrtf
 
-    from streamsvm.features.vector import Row, inner
+    from streamsvm.features.vector import SparseVector, inner
     from streamsvm.model.scores import Scores
     from streamsvm.model.weights import Weights
 
@@ -55,10 +60,12 @@ class Step:
         self.l2 = parameters.l2 or 0.0
         self.C = parameters.C or 0.0
         self.t = 0
-        self.direction = Row()
+        self.direction = SparseVector()
         self.bias_direction = 1.0
 
-    def take(self, weights: list[Weights], x: Row, scores: Scores, truth: int, s: float) -> None:
+    def take(
+        self, weights: list[Weights], x: SparseVector, scores: Scores, truth: int, s: float
+    ) -> None:
         margin = scores.margin(truth)
         penalty = 1 / (self.C * (self.t + 1)) if self.C else self.l2
 
@@ -82,7 +89,7 @@ class Step:
         """η for the next sample."""
         return _decayed(self.learning_rate, self.t + 1, self.power)
 
-    def _aim(self, x: Row, s: float, slack: float) -> float:
+    def _aim(self, x: SparseVector, s: float, slack: float) -> float:
         """Set the direction of the step, and return its size."""
         self.direction = x
         return self.rate() * s
@@ -91,8 +98,24 @@ class Step:
         """A sample's weight as the step uses it."""
         return s
 
-    def fit(self, width: int) -> None:
+    def shrinks(self) -> bool:
+        return self.C > 0 or self.l2 > 0
+
+    def make_room(self, width: int) -> None:
         """Make room for this many weights."""
+
+    def reached(
+        self, base: Any, weights: list[Weights], base_weights: list[Weights], width: int
+    ) -> NDArray[np.bool_]:
+        """Which slots the steps since `base` have reached."""
+        reached = np.zeros(width, bool)
+        for k, w in enumerate(weights):
+            before = base_weights[k].latest(width) if k < len(base_weights) else 0
+            reached |= w.latest(width) != before
+        return reached
+
+    def merge(self, base: Any, parts: Parts, alignments: list[Alignment], width: int) -> None:
+        self.t = parts.total("t", base)
 
 
 class AdaptiveStep(Step):
@@ -116,7 +139,7 @@ class AdaptiveStep(Step):
     def rate(self) -> float:
         return _decayed(self.learning_rate, self.steps + 1, self.power)
 
-    def _aim(self, x: Row, s: float, slack: float) -> float:
+    def _aim(self, x: SparseVector, s: float, slack: float) -> float:
         direction, dense, power = self.direction, x.dense, self.power
         direction.follow(x)
         rate_of_fading, least = 1 / MEMORY, LEAST_ENERGY
@@ -140,6 +163,20 @@ class AdaptiveStep(Step):
         self.heaviest = max(s, min(self.heaviest * (1 - 1 / MEMORY), MOST_OUTWEIGHED * s))
         return 1.0 if s == self.heaviest else s / self.heaviest
 
-    def fit(self, width: int) -> None:
+    def make_room(self, width: int) -> None:
         if width > len(self.energy):
             self.energy = grown(self.energy, width)
+
+    def reached(
+        self, base: Any, weights: list[Weights], base_weights: list[Weights], width: int
+    ) -> NDArray[np.bool_]:
+        reached: NDArray[np.bool_] = padded(self.energy, width) != padded(base.energy, width)
+        return reached
+
+    def merge(self, base: Any, parts: Parts, alignments: list[Alignment], width: int) -> None:
+        Step.merge(self, base, parts, alignments, width)
+        self.steps, self.heaviest = parts.mean("steps"), parts.mean("heaviest")
+        energy = SlotMean(width)
+        for part, (slots, says, _, _) in zip(parts, alignments, strict=True):
+            energy.add(slots, padded(part.energy, len(slots)), says)
+        self.energy = energy.result()

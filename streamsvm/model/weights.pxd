@@ -1,7 +1,8 @@
 cimport cython
 from libc.math cimport fabs
 
-from streamsvm.features.vector cimport Row
+from streamsvm.features.vector cimport SparseVector
+from streamsvm.model.places cimport Places
 
 cdef double LEAST_SCALE, TINY
 
@@ -9,23 +10,28 @@ cdef double LEAST_SCALE, TINY
 @cython.final
 cdef class Weights:
     cdef bint averaged
+    cdef readonly Places places
     cdef public double[::1] v, u
     cdef public double scale, v_share, u_share, bias, mean_bias
-    cdef Row live
+    cdef SparseVector live
     cdef unsigned char[::1] is_live
     cdef double score, mean_score
 
-    cdef int fit(self, Py_ssize_t width) except -1
+    @cython.locals(v="double[::1]", u="double[::1]", live=SparseVector, size=Py_ssize_t)
+    cdef int make_room(self, Py_ssize_t width, Py_ssize_t entries, bint shrinks) except -1
 
-    cdef void evaluate(self, Row z) noexcept
+    cdef void evaluate(self, SparseVector z) noexcept
+    cdef inline void _evaluate(self, SparseVector z) noexcept
 
-    cdef int shrink(self, double factor) except -1
+    cdef void shrink(self, double factor) noexcept
 
     @cython.locals(k=Py_ssize_t, kept=Py_ssize_t)
-    cdef int _fold(self) except -1
+    cdef void _fold(self) noexcept
+
+    cdef void add(self, double amount, SparseVector direction, double bias_direction) noexcept
 
     @cython.locals(k=Py_ssize_t)
-    cdef void add(self, double amount, Row direction, double bias_direction) noexcept
+    cdef inline void _add(self, double to_v, SparseVector direction) noexcept
 
-    @cython.locals(slot=Py_ssize_t)
+    @cython.locals(place=Py_ssize_t)
     cdef void average(self, double share) noexcept

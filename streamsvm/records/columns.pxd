@@ -1,8 +1,7 @@
 cimport cython
-from libc.stdint cimport uint64_t
 
-from streamsvm.features.tokens cimport Tokens
-from streamsvm.features.vocabulary cimport fingerprint
+cdef extern from "Python.h":
+    str decode_utf8 "PyUnicode_DecodeUTF8"(const void* data, Py_ssize_t size, const char* errors)
 
 
 cdef class Column:
@@ -24,13 +23,7 @@ cdef class Values(Column):
 
 cdef class Texts(Column):
     cdef readonly const int[::1] offsets
-    cdef const unsigned char[::1] data
-    cdef readonly int[::1] ends
-    cdef unsigned char[::1] is_ascii
-    cdef Tokens tokens
-    cdef uint64_t prefix
+    cdef readonly const unsigned char[::1] data
 
+    @cython.locals(letters=cython.p_const_void)
     cpdef object get(self, Py_ssize_t i)
-
-    @cython.locals(i=Py_ssize_t)
-    cdef int tokenize(self, object name) except -1

@@ -1,6 +1,5 @@
 """The columns of a table: one value a row."""
 
-from collections.abc import Hashable
 from typing import Any
 
 import cython
@@ -8,8 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 if not cython.compiled:
-    from streamsvm.features.tokens import Tokens
-    from streamsvm.features.vocabulary import fingerprint
+    from cython.cimports.streamsvm.records.columns import decode_utf8
 
 
 class Column:
@@ -54,41 +52,18 @@ class Values(Column):
 
 
 class Texts(Column):
-    """Strings as Arrow keeps them: row i is the UTF-8 in `data[offsets[i]:offsets[i + 1]]`.
+    """Strings as Arrow keeps them: row i is the UTF-8 in `data[offsets[i]:offsets[i + 1]]`."""
 
-    They are cut into tokens at once and without the GIL, so that a reading thread can do it.
-    """
-
-    def __init__(self, name: Hashable, offsets: NDArray[Any], data: Any) -> None:
+    def __init__(self, offsets: NDArray[Any], data: Any) -> None:
         self.offsets = offsets
         self.data = np.frombuffer(data or b" ", np.uint8)
-        self.ends = np.zeros(len(offsets), np.intc)
-        """Where each row's tokens end, and the next one's begin."""
-        self.is_ascii = np.ones(len(offsets), np.uint8)
-        self.tokens = Tokens()
-        self.prefix = 0
-        self.tokenize(name)
 
     def __len__(self) -> int:
         return len(self.offsets) - 1
 
     def get(self, i: int) -> Any:
-        return (
-            bytes(self.data[self.offsets[i] : self.offsets[i + 1]]).decode(errors="replace") or None
-        )
-
-    def tokenize(self, name: Hashable) -> None:
-        """Find the tokens of the rows in ASCII, as those of the field `name`."""
-        prefix = fingerprint(f"{name}=")
-        if prefix != self.prefix:
-            self.prefix = prefix
-            letters = np.asarray(self.data)[self.offsets[0] : self.offsets[len(self)]]
-            self.tokens.clear(len(self), len(letters))
-            others = self.offsets[0] + np.flatnonzero(letters > 127)
-            np.asarray(self.is_ascii)[np.searchsorted(self.offsets, others, "right") - 1] = False
-            text = cython.address(self.data[0])
-            with cython.nogil:
-                for i in range(self.offsets.shape[0] - 1):
-                    if self.is_ascii[i]:
-                        self.tokens.scan(prefix, text, 1, self.offsets[i], self.offsets[i + 1])
-                    self.ends[i + 1] = self.tokens.size
+        start, stop = self.offsets[i], self.offsets[i + 1]
+        if start == stop:
+            return None
+        letters = cython.address(self.data[start])
+        return decode_utf8(letters, stop - start, b"replace")

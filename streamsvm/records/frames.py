@@ -9,18 +9,17 @@ from numpy.typing import NDArray
 
 from streamsvm.errors import RecordError, quote
 from streamsvm.records.columns import Column, Numbers, Values
-from streamsvm.records.rows import Matrix, Records, Rows, Sparse
-from streamsvm.records.table import Table
+from streamsvm.records.rows import Matrix, Records, Rows, Sparse, Table
+from streamsvm.records.values import is_time, number
+
+_WIDEST = 2**24
+"""A sparse matrix may have more columns, but only those in use are then numbered."""
 
 
 def rows_of(X: Any) -> Rows:
     """The columns of an array or a sparse matrix are named 0, 1, 2, …"""
     if hasattr(X, "tocsr"):
-        csr = X.tocsr()
-        if not csr.has_canonical_format:
-            csr = csr.copy()
-            csr.sum_duplicates()
-        return Sparse(None, csr.indptr, csr.indices, csr.data)
+        return _sparse_rows(X.tocsr())
     if nw.dependencies.is_into_dataframe(X):
         return _frame_rows(nw.from_native(X, eager_only=True))
     if isinstance(X, Sequence) and all(isinstance(x, dict) for x in X):
@@ -33,6 +32,26 @@ def rows_of(X: Any) -> Rows:
             range(array.shape[1]), np.ma.filled(array.astype(float, copy=False), np.nan)
         )
     return Table({j: Values(column) for j, column in enumerate(array.T.tolist())}, len(array))
+
+
+def _sparse_rows(csr: Any) -> Rows:
+    """scipy checks little of a matrix that is made from its arrays, and compiled loops nothing."""
+    if csr.ndim != 2:
+        raise RecordError(f"X must have two dimensions, not {csr.ndim}")
+    indptr, indices = csr.indptr, csr.indices
+    entries = min(len(indices), len(csr.data))
+    if len(indptr) != csr.shape[0] + 1 or (np.diff(indptr, prepend=0, append=entries) < 0).any():
+        raise RecordError("X is no sound sparse matrix: its indptr does not fit its entries")
+    # Seen without their sign, negative indices are the largest.
+    if indices.view(f"u{indices.itemsize}").max(initial=0) >= max(csr.shape[1], 1):
+        raise RecordError(f"X has a column index that is negative or past {csr.shape[1] - 1:,}")
+    if not csr.has_canonical_format:
+        csr = csr.copy()
+        csr.sum_duplicates()
+    if csr.shape[1] <= _WIDEST:
+        return Sparse(None, csr.indptr, csr.indices, csr.data, csr.shape[1])
+    in_use, numbered = np.unique(csr.indices, return_inverse=True)
+    return Sparse(in_use.tolist(), csr.indptr, numbered, csr.data)
 
 
 def _numbers(names: Sequence[Any], array: NDArray[Any]) -> Rows:
@@ -53,6 +72,24 @@ def _column(series: nw.Series[Any]) -> Column:
     if series.dtype.is_numeric():
         return Numbers(series.cast(nw.Float64).to_numpy())
     return Values(series.to_list())
+
+
+def categorical_columns(X: Any, rows: Rows) -> list[Any]:
+    """The columns whose type says that they are categories, though their values would not."""
+    if not (isinstance(rows, Table) and nw.dependencies.is_into_dataframe(X)):
+        return []
+    frame = nw.from_native(X, eager_only=True)
+    others = (frame.get_column(name) for name, one in rows.columns.items() if type(one) is Values)
+    return [
+        series.name
+        for series in others
+        if series.dtype in (nw.Categorical, nw.Enum)
+        and not all(map(_is_word, series.drop_nulls().unique().to_list()))
+    ]
+
+
+def _is_word(value: Any) -> bool:
+    return isinstance(value, str) and number(value) is None and not is_time(value)
 
 
 def column_of(values: Any, length: int, what: str) -> Values:

@@ -1,12 +1,9 @@
-cimport cython
-
 cpdef object number(str text)
 cpdef bint is_missing(object value) except -1
-cpdef object kind_of(object value, bint from_record)
-
-@cython.locals(result=double)
-cpdef object interpret(object name, object value, object kind)
-
+cpdef bint is_time(object value) except -1
+cpdef object interpret(object name, object value, object kind, bint from_record=*)
+cdef object _interpret_text(object name, str text, object kind, bint from_record)
+cdef str _normal(object text)
 cpdef int check_name(object name) except -1
 cpdef dict flatten(object record, dict kinds)
 

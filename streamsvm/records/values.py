@@ -1,17 +1,21 @@
-"""What a field's values mean: a number, a category, or nothing."""
+"""What a value means: a number, a word, or nothing.
+
+Each value stands alone. Only a kind that the user has declared for its field changes its meaning,
+so a record means the same in a file, on a topic and on Spark, whatever came before it.
+"""
 
 import datetime
 import re
 from collections.abc import Hashable
-from contextlib import suppress
 from decimal import Decimal
 from numbers import Real
 from typing import Any
+from unicodedata import normalize
 
 import numpy as np
 
 from streamsvm.errors import RecordError, quote
-from streamsvm.kinds import CATEGORY, IGNORED, NUMBER, STRING, Kind
+from streamsvm.kinds import CATEGORY, IGNORED, NUMBER, Kind
 
 MAX_RECORD_BYTES = 4 * 2**20
 MAX_DEPTH = 32
@@ -19,8 +23,6 @@ MAX_FIELDS = 100_000
 MAX_NAME = 1000
 LARGEST = 1e100
 """Squares and products of values up to this size cannot overflow."""
-SURVEYED = 1000
-"""How many of a file's first records decide its kinds."""
 
 MISSING = frozenset(
     ["", "?", "-", "--", "–", "—", ".", "\\N", "<NA>", "#N/A", "#NA", "NA", "N/A", "n/a", "na"]
@@ -28,7 +30,7 @@ MISSING = frozenset(
 
 
 _TRUTHS = {"true": 1.0, "false": 0.0}
-_TIMES = (datetime.date, datetime.time, datetime.timedelta, np.datetime64, np.timedelta64)
+_TIMES = (datetime.date, datetime.time, np.datetime64)
 _NUMBERS = (float, int, np.bool_, Decimal, Real)
 _MONTH = r"(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]{0,6}\.?"
 _DAY = (
@@ -39,6 +41,8 @@ _CLOCK = r"\d\d?:\d\d(:\d\d([.,]\d+)?)? ?([ap]m)? ?(z|utc|gmt|[-+]\d\d(:?\d\d)?)
 _DATE_OR_TIME = (
     rf"(?i)((?:mon|tue|wed|thu|fri|sat|sun)[a-z]*,? )?({_DAY})([T ,:]+{_CLOCK})?|{_CLOCK}"
 )
+_CODE = r"(?i)\d\d+e\d+|\de\d{4,}|\d+"
+"""What overflows and yet is no number that a program wrote, such as the hexadecimal 68e12345."""
 
 
 def number(text: str) -> float | None:
@@ -48,7 +52,8 @@ def number(text: str) -> float | None:
     try:
         return float(text)
     except ValueError:
-        return _TRUTHS.get(text.lower())
+        pass  # a handler that does more has Cython build a traceback, which takes longer
+    return _TRUTHS.get(text.lower())
 
 
 def is_missing(value: Any) -> bool:
@@ -59,62 +64,64 @@ def is_missing(value: Any) -> bool:
     return value is None or type(value).__name__ in ("NAType", "NaTType")  # pandas has its own
 
 
-def kind_of(value: object, from_record: bool) -> Kind | None:
-    """The kind that one value suggests, or None if it is missing.
-
-    Files and messages spell numbers as text. A program that passes "12" means a category.
-    """
-    if is_missing(value):
-        return None
+def is_time(value: Any) -> bool:
+    """Whether this is or spells a date or a time, which would be a new word on every row."""
     if isinstance(value, str):
-        text = value.strip()
-        if from_record and number(text) is not None:
-            return NUMBER
-        return IGNORED if len(text) < 50 and re.fullmatch(_DATE_OR_TIME, text) else STRING
-    return IGNORED if type(value) is not float and isinstance(value, _TIMES) else NUMBER
+        text = _normal(value)
+        return len(text) < 50 and re.fullmatch(_DATE_OR_TIME, text) is not None
+    return isinstance(value, _TIMES)
 
 
-def kind_of_many(values: list[Any]) -> Kind | None:
-    """The kind that a column's first values suggest. A few stray words leave it a number."""
-    with suppress(TypeError, ValueError, OverflowError):  # a wide table has many that are plain
-        if kind_of(values[0], True) is NUMBER and len(list(map(float, values))):
-            return NUMBER
-    found: dict[Kind | None, list[object]] = {kind: [] for kind in (*Kind, None)}
-    for value in values:
-        found[kind_of(value, True)].append(value)
-    numbers, strings, times = found[NUMBER], found[STRING], found[IGNORED]
-    if len(times) > len(numbers) + len(strings):
-        return IGNORED
-    if not numbers:
-        return STRING if strings else None
-    # Words that are common among a few distinct numbers are levels, as in 2, 3, 4, "5more".
-    levels = len(strings) > max(2, len(numbers) / 9) and len(set(map(str, numbers))) <= 20
-    return NUMBER if len(numbers) >= len(strings) and not levels else CATEGORY
+def interpret(
+    name: Hashable, value: Any, kind: Kind | None, from_record: bool = True
+) -> float | str | None:
+    """`value` as a number or a word, or None if it gives no feature.
 
-
-def interpret(name: Hashable, value: Any, kind: Kind) -> float | str | None:
-    """`value` as its field's kind has it: a number, a category, or None for nothing."""
-    if kind is NUMBER and type(value) is float and -LARGEST <= value <= LARGEST:
-        return value
+    A program's own text (not `from_record`) is never refused for what it seems to spell.
+    """
     if kind is IGNORED or is_missing(value):
         return None
     if isinstance(value, str):
-        text = str(value).strip()
-        if kind is not NUMBER:
-            return text
-        value = number(text)
-        if value is None:
-            raise RecordError(f"{quote(name)} holds numbers, not {quote(text)}")
+        return _interpret_text(name, _normal(value), kind, from_record)
+    if isinstance(value, datetime.timedelta):
+        value = value.total_seconds()
+    elif isinstance(value, np.timedelta64):
+        value = value.astype("timedelta64[us]") / np.timedelta64(1, "s")
     elif not isinstance(value, _NUMBERS):
+        if kind is not NUMBER and is_time(value):
+            return None
         raise RecordError(f"{quote(name)} must be a number or a string, not {quote(value)}")
-    elif kind is STRING:
-        raise RecordError(f"{quote(name)} holds strings, not the number {quote(value)}")
-    if abs(value) > LARGEST if isinstance(value, int) else abs(float(value)) > LARGEST:
-        raise RecordError(f"{quote(name)} is infinite or beyond ±{LARGEST:g}")
+    if abs(value if isinstance(value, int) else float(value)) > LARGEST:
+        raise _too_large(name)
+    return str(value).lower().removesuffix(".0") if kind is CATEGORY else float(value)
+
+
+def _interpret_text(
+    name: Hashable, text: str, kind: Kind | None, from_record: bool
+) -> float | str | None:
     if kind is CATEGORY:
-        return str(value).lower().removesuffix(".0")
-    result = float(value)
-    return result if result == result else None
+        return text
+    if kind is None and not (text.isascii() or text.lstrip("+-")[:1].isdecimal()):
+        return text  # spared the tests below, which no such text passes
+    spelled = number(text)
+    if spelled is None and kind is NUMBER:
+        raise RecordError(f"{quote(name)} holds numbers, not {quote(text)}")
+    if spelled is None:
+        return None if is_time(text) else text
+    if abs(spelled) > LARGEST:
+        if kind is NUMBER or (from_record and not re.fullmatch(_CODE, text)):
+            raise _too_large(name)
+        return text
+    return spelled if spelled == spelled else None
+
+
+def _normal(text: Any) -> str:
+    """Systems differ in how they spell an accent, a digit or a space."""
+    return normalize("NFKC", str(text)).strip()
+
+
+def _too_large(name: Hashable) -> RecordError:
+    return RecordError(f"{quote(name)} is infinite or beyond ±{LARGEST:g}")
 
 
 def check_name(name: Hashable) -> None:
@@ -141,37 +148,26 @@ def _flatten(
     kind = kinds.get(name)
     if kind is IGNORED:
         return
+    if kind is NUMBER and value:
+        raise RecordError(f"{quote(name)} holds numbers, not {quote(value)}")
     if depth >= MAX_DEPTH:
         raise RecordError(f"the record nests over {MAX_DEPTH} levels deep", "too_large")
     check_name(name)
-    if isinstance(value, list) and (kind in (STRING, CATEGORY) or str in map(type, value[:1])):
+    if isinstance(value, list) and (kind is CATEGORY or str in map(type, value[:1])):
         for tag in value:
             text = interpret(name, tag, CATEGORY)
             if text is not None:
                 _flatten(flat, f"{name}={text}", 1.0, kinds, depth)
         return
-    # Once its parts are known, one stray plain value under this name must not shut them out.
-    if kind is not None and value and not _has_parts(name, kinds):
-        raise RecordError(f"{quote(name)} holds {kind} values, not {quote(value)}")
     for key, part in value.items() if isinstance(value, dict) else enumerate(value):
         _flatten(flat, f"{name}.{key}", part, kinds, depth + 1)
 
 
-def _has_parts(name: Hashable, kinds: dict[Hashable, Kind]) -> bool:
-    prefix = f"{name}."
-    return any(isinstance(known, str) and known.startswith(prefix) for known in kinds)
-
-
 def typed(record: dict[Any, Any], kinds: dict[Hashable, Kind]) -> dict[Any, float | str]:
-    """A record as a river transformer expects it. Adds the kinds of new fields to `kinds`."""
-    sample, new = {}, {}
+    """A record as a river transformer expects it: flat, with numbers and words alone."""
+    sample = {}
     for name, value in flatten(record, kinds).items():
-        kind = kinds.get(name) or kind_of(value, True)
-        if kind is not None:
-            new[name] = kind
-            meaning = interpret(name, value, kind)
-            if meaning is not None:
-                sample[name] = meaning
-    if len(kinds) < MAX_FIELDS:
-        kinds.update(new)
+        meaning = interpret(name, value, kinds.get(name))
+        if meaning is not None:
+            sample[name] = meaning
     return sample

@@ -8,8 +8,8 @@ from contextlib import ExitStack
 from pydantic import Field
 
 from streamsvm.protocols import Sink, Source
+from streamsvm.run.resuming import StateFolder
 from streamsvm.run.run import Run
-from streamsvm.run.state import StateFolder
 from streamsvm.settings import Duration, Settings
 
 # A large state stretches the interval, so that checkpoints take at most a tenth of the time.
@@ -52,10 +52,11 @@ def drive(
         return now + max(schedule.checkpoint_seconds, _WORK_PER_CHECKPOINT * (now - began))
 
     with ExitStack() as opened:
-        ends: list[Source | Sink] = [source, *sinks]
-        for end in ends:
-            opened.callback(end.close)
-            end.open(run.positions.get(end.name), run)
+        opened.callback(source.close)
+        source.open(run.positions.get(source.name), run.schema)
+        for sink in sinks:
+            opened.callback(sink.close)
+            sink.open(run.positions.get(sink.name), run.view)
         due, unsaved = commit(), 0
         while not stop():
             batch = source.read()

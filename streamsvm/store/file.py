@@ -4,7 +4,6 @@ A file is MAGIC, the format version (4 bytes, big-endian), a CRC-32 of the body 
 the version (4 bytes), and the body, in MessagePack. Nothing in it is ever executed.
 """
 
-import logging
 import os
 import struct
 import uuid
@@ -13,11 +12,10 @@ from pathlib import Path
 from typing import Any
 
 from streamsvm.errors import StateError
+from streamsvm.store import migrations
 from streamsvm.store.packing import pack, unpack
 
 MAGIC = b"streamsvm\n"
-VERSION = 1
-LATEST, PREVIOUS = "checkpoint", "checkpoint.previous"
 _HEADER = struct.Struct(f">{len(MAGIC)}sII")
 
 
@@ -27,7 +25,7 @@ def write(path: Path, state: dict[str, Any], keep_as: Path | None = None) -> Non
     temporary = path.with_name(f".{path.name}.{uuid.uuid4().hex}.tmp")
     try:
         with temporary.open("wb") as file:
-            file.write(_HEADER.pack(MAGIC, VERSION, zlib.crc32(body, VERSION)))
+            file.write(_HEADER.pack(MAGIC, migrations.FORMAT, zlib.crc32(body, migrations.FORMAT)))
             file.write(body)
             file.flush()
             os.fsync(file.fileno())
@@ -43,11 +41,8 @@ def write(path: Path, state: dict[str, Any], keep_as: Path | None = None) -> Non
         os.close(folder)
 
 
-class NewerFormat(StateError):
-    """The file is sound, but from a later release."""
-
-
 def read(path: Path) -> dict[str, Any]:
+    """What the file holds, in today's format."""
     with path.open("rb") as file:
         header = file.read(_HEADER.size)
         if len(header) < _HEADER.size or not header.startswith(MAGIC):
@@ -56,26 +51,6 @@ def read(path: Path) -> dict[str, Any]:
     _, version, checksum = _HEADER.unpack(header)
     if zlib.crc32(body, version) != checksum:
         raise StateError(f"{path} is damaged: its checksum does not match")
-    if version > VERSION:
-        raise NewerFormat(f"{path} has the newer format {version}; upgrade streamsvm to open it")
-    state: dict[str, Any] = unpack(body)
+    state: dict[str, Any] = unpack(body) if version <= migrations.FORMAT else {}
+    migrations.upgrade(state, version, str(path))
     return state
-
-
-def read_latest(folder: Path) -> tuple[dict[str, Any], bool]:
-    """A state folder's checkpoint, or else the one before, and whether the latest is damaged."""
-    faults = []
-    for name in (LATEST, PREVIOUS):
-        try:
-            state = read(folder / name)
-        except FileNotFoundError:
-            continue
-        except NewerFormat:
-            raise
-        except StateError as error:
-            faults.append(str(error))
-            continue
-        if faults:
-            logging.getLogger("streamsvm").warning("%s; using the previous checkpoint", faults[0])
-        return state, bool(faults)
-    raise StateError("; ".join(faults) or f"{folder} holds no checkpoint")

@@ -36,8 +36,8 @@ def restore(part: Any, state: dict[str, Any]) -> None:
     for name in part.STORED.split():
         if hasattr(getattr(part, name), "STORED"):
             restore(getattr(part, name), state[name])
-        elif hasattr(part, f"new_{name}"):  # a list of parts, and the way to make one
-            items = [getattr(part, f"new_{name}")() for _ in state[name]]
+        elif hasattr(part, f"new_{name}"):  # a list of parts, and the way to make the n-th
+            items = [getattr(part, f"new_{name}")(number) for number in range(len(state[name]))]
             for item, item_state in zip(items, state[name], strict=True):
                 restore(item, item_state)
             setattr(part, name, items)

@@ -168,7 +168,7 @@ def test_a_file_name_need_not_be_utf_8(day, tmp_path):
 
 
 def test_predict_carries_an_id_that_the_model_never_saw(trained, tmp_path):
-    data = write_lines(tmp_path / "new.jsonl", [{"order": "A-7", "a": 3}, {"a": "many"}])
+    data = write_lines(tmp_path / "new.jsonl", [{"order": "A-7", "a": 3}, {"a": 1e300}])
     done = streamsvm("predict", data, "--state", trained, "--id", "order")
     assert json.loads(done.stdout)["id"] == "A-7"
     assert "line 2" in done.stderr

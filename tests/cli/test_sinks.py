@@ -12,8 +12,8 @@ import pytest
 from streamsvm.protocols import Batch, Source
 from streamsvm.records.decoding import parse_messages
 from streamsvm.run.loop import Schedule, drive
+from streamsvm.run.resuming import StateFolder
 from streamsvm.run.run import Run
-from streamsvm.run.state import StateFolder
 from streamsvm.settings import RunSettings
 from streamsvm_adapters.sinks.appending import AppendedFile
 from streamsvm_adapters.sinks.metrics import MetricsFile

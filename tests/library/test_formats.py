@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 from streamsvm import MulticlassSVM, OnlineSVM
-from streamsvm.run.state import StateFolder
+from streamsvm.run.resuming import StateFolder
 from tests.library.support import send
 
 FORMAT_1 = Path(__file__).with_name("format1")
@@ -31,6 +31,6 @@ def test_a_saved_multiclass_model():
 def test_a_state_folder():
     run = StateFolder(FORMAT_1).load()
     assert run.model.decision_one(ROW) == pytest.approx(SCORES["default"], rel=1e-9)
-    assert (run.summary().samples, run.summary().pending, len(run.history)) == (200, 1, 200)
+    assert (run.summary().samples, run.summary().pending, len(run.view.history())) == (200, 1, 200)
     send(run, {"id": "waits", "label": True})
     assert (run.summary().samples, run.summary().pending) == (201, 0)

@@ -3,7 +3,7 @@
 import pytest
 
 from streamsvm import OnlineSVM, SettingsError
-from streamsvm.run.state import StateFolder
+from streamsvm.run.resuming import StateFolder
 from streamsvm.settings import RunSettings
 from tests.library.support import PLAIN, messy, new_run, run_state, send, state, train
 
@@ -42,7 +42,7 @@ def test_a_join_learns_what_a_delay_does():
         if i >= delay:
             send(joined, {"id": str(i - delay), "label": samples[i - delay][1]})
     assert state(joined.model) == state(delayed.model)
-    assert joined.metrics.figures() == delayed.metrics.figures()
+    assert joined.trainee.scorecard.figures() == delayed.trainee.scorecard.figures()
 
 
 def test_a_delay_survives_a_restart(tmp_path):

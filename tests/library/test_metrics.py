@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from river import datasets, metrics, utils
 
 from streamsvm import MulticlassSVM, OnlineSVM, StreamsvmError, replay
-from streamsvm.metrics.tally import Metrics
+from streamsvm.metrics.scorecard import Scorecard
 from tests.library.support import new_run, pairs, send, stream
 
 TWO = {"precision": metrics.Precision, "recall": metrics.Recall, "f1": metrics.F1}
@@ -37,7 +37,7 @@ scores = st.floats(-3, 3) | st.sampled_from([0, 1, -1, 1e30, -1e30])
 
 @given(st.lists(st.tuples(st.booleans(), scores), min_size=1), st.integers(1, 9))
 def test_rolling_figures_equal_a_recount(samples, window):
-    counted = Metrics(window, many=False)
+    counted = Scorecard(window, many=False)
     for truth, score in samples:
         counted.count(truth, score > 0, score if truth else -score, 0.5)
     figures = counted.figures()
@@ -74,7 +74,7 @@ def test_the_history_is_bounded_and_evenly_spaced():
     run = new_run()
     results = send(run, *({"a": x[0], "label": y} for x, y in stream(5000)))
     assert {2**k for k in range(13)} <= {point["samples"] for point in results.points}
-    assert [point["samples"] for point in run.history] == list(range(16, 5000, 16))
+    assert [point["samples"] for point in run.view.history()] == list(range(16, 5000, 16))
 
 
 def test_probabilities_are_calibrated():
@@ -83,7 +83,7 @@ def test_probabilities_are_calibrated():
     y = random.random(len(X)) < 1 / (1 + np.exp(-X.sum(axis=1)))
     run = new_run()
     send(run, *({**x, "label": label} for x, label in pairs(X, y)))
-    error = sum(abs(said - true) * count for said, true, count in run.reliability()) / len(X)
+    error = sum(abs(said - true) * count for said, true, count in run.view.reliability()) / len(X)
     assert error < 0.02
 
 

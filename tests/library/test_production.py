@@ -11,8 +11,8 @@ from river import datasets
 
 from streamsvm import MulticlassSVM, OnlineSVM, RecordError, replay
 from streamsvm.protocols import Batch
+from streamsvm.records.batch import Samples
 from streamsvm.records.columns import Numbers
-from streamsvm.records.roles import Samples
 from streamsvm.records.rows import Matrix
 from tests.library.support import hits, matrix, messy, new_run, pairs, state, stream, train
 

@@ -11,13 +11,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from streamsvm import RecordError, SettingsError
-from streamsvm.kinds import Kind
 from streamsvm.protocols import Batch
-from streamsvm.records.columns import Numbers, Texts, Values
+from streamsvm.records.batch import Head
+from streamsvm.records.columns import Numbers, Values
 from streamsvm.records.roles import parse_time
-from streamsvm.records.rows import Records
-from streamsvm.records.table import Table
-from streamsvm.records.values import MAX_DEPTH, MAX_FIELDS, MAX_RECORD_BYTES, kind_of, kind_of_many
+from streamsvm.records.rows import Records, Table
+from streamsvm.records.values import MAX_DEPTH, MAX_FIELDS, MAX_RECORD_BYTES
 from tests.library.support import messy, new_run, run_state, send, state
 
 
@@ -74,33 +73,12 @@ def test_a_nested_label_is_no_feature():
     ],
 )
 def test_dates_and_times_are_left_out(text):
-    assert kind_of(text, True) is Kind.IGNORED
+    assert features({"when": text}) == {}
 
 
 @pytest.mark.parametrize("text", ["may", "1.2.3", "10.0.0.1", "10-19", "mon"])
 def test_what_only_looks_like_a_date(text):
-    assert kind_of(text, True) is Kind.STRING
-
-
-@pytest.mark.parametrize(
-    ("values", "kind"),
-    [
-        (["1", "oops", "3", ""], Kind.NUMBER),
-        (["2", "3", "4", "5more"] * 9, Kind.CATEGORY),
-        (["A1", "B2", 7], Kind.CATEGORY),
-        (["NA", None], None),
-    ],
-)
-def test_the_kind_of_a_column(values, kind):
-    assert kind_of_many(values) is kind
-
-
-@pytest.mark.parametrize("wrong", [{"n": "word"}, {"s": 5}, {"n": [1]}, {"s": {"a": 1}}])
-def test_a_value_of_the_wrong_kind_rejects_its_row(wrong):
-    run, good = new_run(), {"n": 1, "s": "x", "label": 1}
-    results = send(run, good, good | wrong, good)
-    assert list(results.errors) == [1]
-    assert run.kinds == {"n": Kind.NUMBER, "s": Kind.STRING}
+    assert features({"a": text}) == {f"a={text}": 1}
 
 
 def test_a_stray_plain_value_does_not_shut_out_a_nested_field():
@@ -161,16 +139,16 @@ def test_declared_labels_match_in_any_case_and_type():
 )
 def test_labels_that_cannot_be_learned_get_advice(records, advice):
     with pytest.raises(SettingsError) as refusal:
-        new_run().survey(Records([dict(record) for record in records]))
+        new_run().check(Head(Records(records)))
     assert advice in str(refusal.value)
 
 
 def test_a_topic_that_teaches_nothing_is_diagnosed():
     run = new_run(label="lable")
     send(run, {"a": 1, "label": 1})
-    assert "'lable'" in run.diagnosis()
+    assert "'lable'" in run.view.diagnosis()
     send(run, {"a": 1, "lable": 1})
-    assert run.diagnosis() is None
+    assert run.view.diagnosis() is None
 
 
 @pytest.mark.parametrize("size", [1, 7, 400])
@@ -191,21 +169,6 @@ def test_tables_and_messages_agree_at_any_batch_size(size):
     assert run_state(run) == run_state(reference)
 
 
-cells = st.text("aB1_ -.?\tNAé€\u00a0", max_size=6) | st.text("ab ", min_size=95, max_size=205)
-
-
-@given(st.lists(cells, min_size=1, max_size=70))
-def test_text_columns_give_what_their_strings_do(texts):
-    offsets = np.cumsum([0, *(len(text.encode()) for text in texts)], dtype=np.int32)
-    runs = [new_run(categorical=["t"], max_features=30) for _ in range(2)]
-    columns = Values(texts), Texts("other name", offsets, "".join(texts).encode())
-    for run, column in zip(runs, columns, strict=True):
-        for _ in range(2):
-            labels = Numbers(np.arange(len(texts)) % 2)
-            run.process(Batch(Table({"t": column, "label": labels}, len(texts))))
-    assert run_state(runs[0]) == run_state(runs[1])
-
-
 @given(st.text(max_size=30))
 def test_the_words_of_a_string(text):
     text = unicodedata.normalize("NFKC", f"x {text} y")
@@ -218,7 +181,9 @@ def test_predict_follows_the_rules_and_changes_nothing():
     run = new_run()
     send(run, *(x | {"label": y} for x, y in messy(100)))
     before = run_state(run)
-    good, bad = run.predict([{"amount": "1002000", "new": {"a": 1}, "label": 0}, {"amount": "x"}])
+    good, bad = run.view.predict(
+        [{"amount": "1002000", "new": {"a": 1}, "label": 0}, {"amount": 1e300}]
+    )
     assert good["score"] == run.model.decision_one({"amount": 1_002_000})
     assert isinstance(bad, RecordError)
     assert run_state(run) == before

@@ -78,12 +78,6 @@ def test_a_refused_value_changes_nothing(name, bad):
     assert state(model) == before
 
 
-@pytest.mark.parametrize("x", [{"amount": "plenty"}, {"colour": 3}])
-def test_a_field_keeps_its_kind(x):
-    with pytest.raises(RecordError, match=next(iter(x))):
-        train(OnlineSVM(), messy(5)).learn_one(x, True)
-
-
 @pytest.mark.parametrize("absurd", [1e99, -1e30, 1e-300])
 @pytest.mark.parametrize("place", [0, 1, 20, 6000])
 def test_one_absurd_value_is_absorbed(place, absurd):

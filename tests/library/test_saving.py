@@ -7,7 +7,7 @@ import pickle
 import pytest
 
 from streamsvm import MulticlassSVM, OnlineSVM, StateError
-from streamsvm.store import file
+from streamsvm.store import migrations
 from tests.library.support import messy, state, stream, train
 
 MODELS = {
@@ -83,7 +83,7 @@ def test_any_damage_is_noticed(path):
 
 def test_a_newer_format_is_refused(path, monkeypatch):
     with monkeypatch.context() as later:
-        later.setattr(file, "VERSION", file.VERSION + 1)
+        later.setattr(migrations, "FORMAT", migrations.FORMAT + 1)
         OnlineSVM().save(path)
     with pytest.raises(StateError, match="upgrade"):
         OnlineSVM.load(path)

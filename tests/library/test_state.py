@@ -8,7 +8,7 @@ from streamsvm import OnlineSVM, SettingsError, StateError
 from streamsvm.protocols import Batch, Sink, Source
 from streamsvm.records.decoding import parse_messages
 from streamsvm.run.loop import Schedule, drive
-from streamsvm.run.state import StateFolder
+from streamsvm.run.resuming import StateFolder
 from streamsvm.settings import RunSettings
 from tests.library.support import messy, run_state
 

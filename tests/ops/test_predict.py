@@ -28,9 +28,9 @@ def test_a_list_is_answered_in_order_with_errors_in_place(client):
 
 
 def test_nothing_is_learned_or_counted(client, run):
-    before = run.summary(), run.model.weights, dict(run.kinds)
+    before = run.summary(), run.model.weights, dict(run.view.kinds())
     assert client.predict([*records(50), {"new": "field", "label": True}])[0] == 200
-    assert (run.summary(), run.model.weights, dict(run.kinds)) == before
+    assert (run.summary(), run.model.weights, dict(run.view.kinds())) == before
 
 
 def test_the_record_rules_apply(client, monitor):

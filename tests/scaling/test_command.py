@@ -12,7 +12,7 @@ from pathlib import Path
 import psutil
 import pytest
 
-from streamsvm.run.state import StateFolder
+from streamsvm.run.resuming import StateFolder
 from tests.scaling.kit import CLUSTER, CONF, STEP, add_file, named, require_spark, times_learned
 from tests.streaming.kit import Topic, consume, eventually, json_lines
 from tests.streaming.test_security import PASSWORD, secured  # noqa: F401

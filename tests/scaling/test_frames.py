@@ -8,7 +8,7 @@ import pytest
 
 from streamsvm import SettingsError, StateError, StreamsvmError, replay
 from streamsvm.protocols import Sink
-from streamsvm.run.state import StateFolder
+from streamsvm.run.resuming import StateFolder
 from streamsvm.settings import RunSettings
 from streamsvm_adapters import read
 from streamsvm_adapters.sinks.rejects import RejectsFile
@@ -152,7 +152,7 @@ def test_partitions_agree_on_kinds_and_labels_and_rejects_keep_their_place(spark
     frame, sinks = stream(spark, folder), [RejectsFile(rejects)]
     learn(frame, state, json="body", place=["key"], sinks=sinks, until_end=True)
     run = StateFolder(state).load()
-    assert (run.samples, run.kinds["amount"], run.model.classes) == (40, "number", [-1, 1])
+    assert (run.samples, run.view.kinds()["amount"], run.model.classes) == (40, "number", [-1, 1])
     found = {
         one["key"]: (one["reason"], one.get("raw") or one["raw_base64"])
         for one in json_lines(rejects)
@@ -173,7 +173,7 @@ def test_files_are_read_as_replay_reads_them(spark, folder, state):
         learn_files(spark, folder, state)
     (day / "c.parquet").write_text("")
     run, [reject] = learn_files(spark, folder, state)
-    assert (run.samples, run.kinds) == (19, {"a": "number", "new": "string"})
+    assert (run.samples, run.view.kinds()) == (19, {"a": "number", "new": "string"})
     assert (reject["file"], reject["line"], reject["raw"].strip()) == (
         str(day / "a.csv"),
         20,

@@ -176,7 +176,6 @@ def test_the_spelling_of_the_labels_comes_from_the_part_that_has_one():
     ("one", "other", "reason"),
     [
         (({"a": 1}, 0), ({"a": 1}, -1), r"labels are \[0, 1\] in one model and \[-1, 1\]"),
-        (({"a": 1}, 1), ({"a": "x"}, 1), "kind of 'a' is string in one model and number"),
     ],
 )
 def test_parts_that_disagree_are_refused(one, other, reason):
@@ -216,3 +215,9 @@ def test_parts_of_a_generated_stream_come_within_half_a_point_of_one_learner(cou
         return np.mean(merge(base, models).predict_many(X[200_000:]) == y[200_000:])
 
     assert held_out_accuracy(count) > held_out_accuracy(1) - 0.005 > 0.9
+
+
+def test_a_field_of_words_in_one_part_and_of_numbers_in_another_has_both():
+    base = OnlineSVM()
+    parts = [taught(base, [({"a": value}, True)]) for value in ("x", 1.0)]
+    assert set(merge(base, parts).weights) == {"a=x", "a"}

@@ -1,5 +1,6 @@
 """The driver's figures, from parts that the executors' own function makes here, without Spark."""
 
+import copy
 import json
 
 import pyarrow as pa
@@ -7,11 +8,12 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from streamsvm.metrics.history import MAX_POINTS
 from streamsvm.protocols import Batch
 from streamsvm.records.rows import Records
-from streamsvm.run.run import MAX_POINTS, Run
+from streamsvm.run.run import Run
 from streamsvm.settings import RunSettings
-from streamsvm.store.packing import unpack
+from streamsvm_adapters.spark.part import Part
 from streamsvm_adapters.spark.partition import Layout, Task
 from streamsvm_adapters.spark.run import MicroBatch, SparkRun
 from tests.scaling.test_merge import samples
@@ -29,14 +31,14 @@ def take(run, partitions):
     for rows in partitions:
         values = pa.array([json.dumps(row).encode() for row in rows], pa.binary())
         batch = pa.record_batch({"value": values, "offset": range(len(rows))})
-        parts += [unpack(one["part"][0].as_py()) for one in task([batch[:7], batch[7:]])]
+        for one in task([batch[:7], batch[7:]]):
+            parts.append(Part.unpacked(one["part"][0].as_py(), run.settings.window))
     return run.process(MicroBatch.of(parts))
 
 
 def answers(run, rows):
     """The truth, the guess and the hinge loss of each row, when a copy of the model learns them."""
-    model = type(run.model).__new__(type(run.model))
-    model.__setstate__(run.model.__getstate__())
+    model = copy.deepcopy(run.model)
     for row in rows:
         x, y = {k: v for k, v in row.items() if k != "label"}, row["label"]
         score = model.decision_one(x)
@@ -66,7 +68,7 @@ def test_the_figures_are_a_recount_in_partition_order(sizes, many):
     assert summary.records == summary.samples == sum(map(sum, sizes)) + 7
     pairs, classes = [answer[:2] for answer in seen], summary.classes
     assert summary.confusion == [[pairs.count((y, guess)) for guess in classes] for y in classes]
-    assert sum(count for *_, count in run.reliability()) == len(seen)
+    assert sum(count for *_, count in run.view.reliability()) == len(seen)
     for prefix, part in (("", seen), ("rolling_", seen[-25:])):
         recount = {
             "accuracy": sum(y == guess for y, guess, _ in part),
@@ -94,20 +96,20 @@ def test_the_history_runs_through_the_partitions_and_stays_short():
     run = SparkRun.of(RunSettings.of({"window": 100}))
     for number in range(3):
         take(run, [records(1500, 2 * number), records(1500, 2 * number + 1)])
-    marks = [point["samples"] for point in run.history]
+    marks = [point["samples"] for point in run.view.history()]
     assert marks == sorted(set(marks))
     assert MAX_POINTS / 4 < len(marks) <= MAX_POINTS
-    assert marks[-1] > 9000 - run.stride
-    assert run.history[-1]["accuracy"] == pytest.approx(run.summary().accuracy, abs=0.002)
+    assert marks[-1] > 9000 - run.trainee.history.stride
+    assert run.view.history()[-1]["accuracy"] == pytest.approx(run.summary().accuracy, abs=0.002)
 
 
 def test_the_history_goes_on_when_micro_batches_are_small():
     run = SparkRun.of(RunSettings.of({}))
     for number in range(100):
         take(run, [records(10, 2 * number), records(10, 2 * number + 1)])
-    assert len(run.history) >= 100
-    assert run.history[-1]["samples"] == 2000
-    assert run.history[-1]["rolling_accuracy"] == run.summary().rolling_accuracy
+    assert len(run.view.history()) >= 100
+    assert run.view.history()[-1]["samples"] == 2000
+    assert run.view.history()[-1]["rolling_accuracy"] == run.summary().rolling_accuracy
 
 
 def test_a_drift_that_every_partition_sees_is_reported_once():

@@ -14,7 +14,7 @@ from kafka import KafkaAdminClient, KafkaConsumer, KafkaProducer, OffsetSpec, To
 from kafka.errors import KafkaError
 from prometheus_client.parser import text_string_to_metric_families
 
-from streamsvm.run.state import StateFolder
+from streamsvm.run.resuming import StateFolder
 from tests.support import COMMAND, streamsvm
 
 PATIENCE = 120

@@ -7,7 +7,7 @@ from contextlib import suppress
 from kafka import TopicPartition
 from kafka.errors import KafkaError
 
-from streamsvm.run.state import StateFolder
+from streamsvm.run.resuming import StateFolder
 from tests.streaming.kit import consume, encoded, eventually, learned, replayed, samples
 
 RECORDS = list(samples(300))

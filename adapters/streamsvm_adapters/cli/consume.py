@@ -1,14 +1,11 @@
 """`streamsvm consume`: the daemon."""
 
-import logging
-
-from streamsvm.run.state import StateFolder
-from streamsvm_adapters.cli import FAILED
+from streamsvm.errors import StreamsvmError
+from streamsvm.run.diagnosis import mostly_rejected
+from streamsvm.run.resuming import StateFolder
 from streamsvm_adapters.cli.output import Printing, print_summary
 from streamsvm_adapters.cli.signals import stop_on_signals
 from streamsvm_adapters.daemon.consuming import ConsumerSettings, KafkaDaemon
-
-log = logging.getLogger(__name__)
 
 
 class Options(ConsumerSettings, Printing):
@@ -27,7 +24,6 @@ def main(options: Options) -> int:
     summary = daemon.run.summary()
     print_summary(summary, options.as_json)
     read, rejected = summary.records - before.records, summary.rejected - before.rejected
-    if 2 * rejected > read and not stop.is_set():
-        log.error("%s of %s records were rejected", f"{rejected:,}", f"{read:,}")
-        return FAILED
+    if not stop.is_set() and (failure := mostly_rejected(read, rejected)):
+        raise StreamsvmError(failure)
     return 0

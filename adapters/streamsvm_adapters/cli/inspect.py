@@ -6,8 +6,8 @@ from typing import Any
 
 from pydantic import Field
 
+from streamsvm.run.resuming import StateFolder
 from streamsvm.run.run import Run
-from streamsvm.run.state import StateFolder
 from streamsvm_adapters.cli.destinations import Reporting, check_outputs
 from streamsvm_adapters.cli.output import Printing, print_summary
 from streamsvm_adapters.report import write_report
@@ -31,7 +31,7 @@ def main(options: Options) -> int:
     else:
         _print(run)
     if options.report:
-        write_report(run, options.report, [options.folder.resolve().name])
+        write_report(run.view, options.report, [options.folder.resolve().name])
     return 0
 
 
@@ -43,7 +43,7 @@ def _contents(run: Run) -> dict[str, Any]:
     return run.summary().model_dump() | {
         "weights": run.model.weights,
         "intercept": run.model.intercept,
-        "kinds": run.kinds,
+        "kinds": run.view.kinds(),
         "settings": run.settings.model_dump(),
         "position": _position(run),
     }
@@ -51,7 +51,7 @@ def _contents(run: Run) -> dict[str, Any]:
 
 def _print(run: Run) -> None:
     positions = [(f"{name} at", plain(json.dumps(at), 400)) for name, at in _position(run).items()]
-    print(table([*setup(run), *positions], left=2), end="\n\n")
+    print(table([*setup(run.view), *positions], left=2), end="\n\n")
     print_summary(run.summary(), as_json=False)
     weights = [
         (weight_name(name, of), f"{weight:+.4f}")

@@ -5,32 +5,11 @@ import sys
 
 from pydantic import Field
 
-from streamsvm.metrics.summary import Summary
+from streamsvm.metrics.summary import Summary, titles
 from streamsvm.settings import Settings
 from streamsvm_adapters.wording import ERASE_LINE, figure, table
 
-_METRICS = {
-    "accuracy": "accuracy",
-    "baseline_accuracy": "  baseline (commonest class)",
-    "precision": "precision",
-    "recall": "recall",
-    "f1": "F1",
-    "hinge_loss": "hinge loss",
-    "zero_one_loss": "0/1 loss",
-    "beyond_margin": "beyond the margin",
-    "inside_margin": "right but inside it",
-}
-_COUNTS = {
-    "unlabelled": "unlabelled",
-    "rejected": "rejected",
-    "tombstones": "tombstones",
-    "pending": "pending",
-    "duplicates": "duplicates",
-    "expired": "expired",
-    "evicted": "evicted",
-    "drift_events": "drift events",
-    "hashed_values": "hashed values",
-}
+_ALWAYS_SHOWN = ("records", "samples", "features")
 
 
 class Printing(Settings):
@@ -45,12 +24,12 @@ def print_summary(summary: Summary, as_json: bool) -> None:
         print(summary.model_dump_json())
         return
     values = dict(summary)
-    counts = {"records": "records", "samples": "learned", "features": "features"}
-    counts |= {name: title for name, title in _COUNTS.items() if values[name]}
-    rows: list[tuple[str, ...]] = [(title, figure(values[name])) for name, title in counts.items()]
+    counts = titles("count", "level")
+    shown = dict.fromkeys([*_ALWAYS_SHOWN, *filter(values.get, counts)])
+    rows: list[tuple[str, ...]] = [(counts[name], figure(values[name])) for name in shown]
     if summary.samples:
         rows += [(), ("", "overall", f"last {min(summary.window, summary.samples):,}")]
-        for name, title in _METRICS.items():
+        for name, title in titles("metric").items():
             rows.append((title, figure(values[name]), figure(values[f"rolling_{name}"])))
     print(table(rows))
 

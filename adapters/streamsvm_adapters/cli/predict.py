@@ -6,7 +6,7 @@ from pydantic import Field
 
 from streamsvm.errors import StateError, StreamsvmError
 from streamsvm.run.loop import drive
-from streamsvm.run.state import StateFolder
+from streamsvm.run.resuming import StateFolder
 from streamsvm.settings import Rules
 from streamsvm_adapters.cli.destinations import Rejecting, check_outputs
 from streamsvm_adapters.files import FileOptions, FileSource

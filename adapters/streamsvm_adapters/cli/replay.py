@@ -9,8 +9,8 @@ from pydantic import Field
 
 from streamsvm.errors import StreamsvmError
 from streamsvm.run.loop import Schedule, drive
+from streamsvm.run.resuming import StateFolder
 from streamsvm.run.run import Run
-from streamsvm.run.state import StateFolder
 from streamsvm.settings import RunSettings
 from streamsvm_adapters.cli import INTERRUPTED
 from streamsvm_adapters.cli.destinations import Rejecting, Reporting, check_outputs
@@ -44,7 +44,7 @@ def main(options: Options) -> int:
         "--report": options.report,
     }
     check_outputs(outputs, options.files, options.state)
-    source = FileSource(options)
+    source = FileSource(options, learned=lambda: run.samples)
     sinks = options.reject_sinks()
     if options.predictions:
         sinks.append(PredictionsFile(options.predictions))
@@ -67,5 +67,5 @@ def main(options: Options) -> int:
     elif failure := run.verdict():
         raise StreamsvmError(failure)
     if options.report:
-        write_report(run, options.report, [Path(name).name for name in options.files])
+        write_report(run.view, options.report, [Path(name).name for name in options.files])
     return INTERRUPTED if interrupted else 0

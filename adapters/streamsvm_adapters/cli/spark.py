@@ -7,7 +7,7 @@ from importlib.util import find_spec
 from typing import TYPE_CHECKING
 
 from streamsvm.errors import SettingsError, StreamsvmError
-from streamsvm.run.state import StateFolder
+from streamsvm.run.resuming import StateFolder
 from streamsvm_adapters.cli.destinations import Rejecting, Reporting, check_outputs
 from streamsvm_adapters.cli.output import Printing, print_summary
 from streamsvm_adapters.cli.signals import stop_on_signals
@@ -58,7 +58,7 @@ def main(options: Options) -> int:
     if not stop.is_set() and (failure := run.verdict()):
         raise StreamsvmError(failure)
     if options.report:
-        write_report(run, options.report, [*options.topic] or [str(options.input)])
+        write_report(run.view, options.report, [*options.topic] or [str(options.input)])
     return 0
 
 

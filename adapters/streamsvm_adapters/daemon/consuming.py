@@ -8,7 +8,7 @@ from pydantic import Field
 from streamsvm.errors import SettingsError
 from streamsvm.protocols import Sink
 from streamsvm.run.loop import Schedule, drive
-from streamsvm.run.state import StateFolder
+from streamsvm.run.resuming import StateFolder
 from streamsvm.settings import RunSettings
 from streamsvm_adapters.daemon.health import HealthTracker
 from streamsvm_adapters.daemon.restarts import retry_after_outages
@@ -73,7 +73,7 @@ class KafkaDaemon:
     def _show_run(self) -> None:
         """The port answers from the run at once, where other sinks wait for the brokers."""
         for sink in self._served:
-            sink.open(None, self.run)
+            sink.open(None, self.run.view)
 
     def _attempt(self) -> None:
         began = self.run.summary().records

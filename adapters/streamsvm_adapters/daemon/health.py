@@ -5,10 +5,9 @@ import time
 from collections import deque
 from collections.abc import Sequence
 
-from streamsvm.protocols import Position, Sink
-from streamsvm.run.results import Results
-from streamsvm.run.run import Run
-from streamsvm.run.state import StateFolder
+from streamsvm.protocols import Position, RunView, Sink
+from streamsvm.results import Results
+from streamsvm.run.resuming import StateFolder
 from streamsvm_adapters.http.status import Health, Status
 from streamsvm_adapters.kafka.client.outbox import Outbox
 from streamsvm_adapters.kafka.reader import TopicReader
@@ -40,7 +39,7 @@ class HealthTracker(Sink):
         self._last_record = -math.inf
         self._rate = 0.0
 
-    def open(self, position: Position, run: Run) -> None:
+    def open(self, position: Position, run: RunView) -> None:
         self._last_progress = time.monotonic()
         self._records = 0
         self._marks = deque([(self._last_progress, 0)])

@@ -8,9 +8,8 @@ from datetime import UTC, datetime
 from typing import Any
 
 from streamsvm.metrics.summary import Summary
-from streamsvm.protocols import Position, Sink
-from streamsvm.run.results import Results
-from streamsvm.run.run import Run
+from streamsvm.protocols import Position, RunView, Sink
+from streamsvm.results import Results
 from streamsvm_adapters.http.status import Status
 from streamsvm_adapters.kafka.sinks import TopicSink
 from streamsvm_adapters.wording import figure
@@ -42,7 +41,7 @@ class Reports(Sink):
         self._topic = topic
         self._diagnosis_due = math.inf
 
-    def open(self, position: Position, run: Run) -> None:
+    def open(self, position: Position, run: RunView) -> None:
         self._run = run
         self._due = time.monotonic() + self._seconds
 

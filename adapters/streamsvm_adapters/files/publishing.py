@@ -6,13 +6,13 @@ from contextlib import suppress
 from typing import Any
 
 from pydantic_core import to_json
+from streamsvm.records.table import Table
 
 from streamsvm.errors import RecordError
 from streamsvm.kinds import Kind
 from streamsvm.protocols import Batch
 from streamsvm.records.roles import Samples, respell
 from streamsvm.records.rows import Rows
-from streamsvm.records.table import Table
 from streamsvm.records.values import interpret
 from streamsvm.run.run import Run
 from streamsvm.settings import Rules, RunSettings

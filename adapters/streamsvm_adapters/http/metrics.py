@@ -8,21 +8,11 @@ from typing import Any, get_args
 from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily, Metric
 
 from streamsvm.errors import Reason, quote
-from streamsvm.metrics.summary import Summary
+from streamsvm.metrics.summary import Summary, titles
 from streamsvm_adapters.http.status import Health, Status
 
 MAX_CLASSES = 20
-_COUNTS = {
-    "records",
-    "samples",
-    "unlabelled",
-    "tombstones",
-    "drift_events",
-    "duplicates",
-    "expired",
-    "evicted",
-    "hashed_values",
-}
+_COUNTS = titles("count")
 _TABLES = {"rejected", "rejected_by_reason", "classes", "confusion"}
 
 

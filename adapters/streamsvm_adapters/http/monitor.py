@@ -14,8 +14,7 @@ from prometheus_client.core import Metric
 from prometheus_client.registry import Collector
 
 from streamsvm.errors import SettingsError, quote
-from streamsvm.protocols import Position, Sink
-from streamsvm.run.run import Run
+from streamsvm.protocols import Position, RunView, Sink
 from streamsvm_adapters.http import metrics
 from streamsvm_adapters.http.predict import predict
 from streamsvm_adapters.http.response import Response
@@ -41,7 +40,7 @@ class Monitor(Sink, Collector):
         self.address = address
         """HOST:PORT. Once listening, port 0 is replaced by the port that the system chose."""
         self._status = status
-        self._run: Run | None = None
+        self._run: RunView | None = None
         self._answers = Counter({HTTPStatus.OK: 0})
         self._process = ProcessCollector("streamsvm", registry=None)
         self._serving = ExitStack()
@@ -56,7 +55,7 @@ class Monitor(Sink, Collector):
     def __exit__(self, *error: object) -> None:
         self._serving.close()
 
-    def open(self, position: Position, run: Run) -> None:
+    def open(self, position: Position, run: RunView) -> None:
         self._run = run
 
     def collect(self) -> Iterator[Metric]:

@@ -7,15 +7,15 @@ from typing import Any
 from pydantic_core import from_json
 
 from streamsvm.errors import RecordError
+from streamsvm.model.prediction import Prediction
+from streamsvm.protocols import RunView
 from streamsvm.records.decoding import parse_json
-from streamsvm.run.results import Prediction
-from streamsvm.run.run import Run
 from streamsvm_adapters.http.response import Response
 
 MAX_RECORDS = 10_000
 
 
-def predict(run: Run, body: bytes) -> Response:
+def predict(run: RunView, body: bytes) -> Response:
     """A list gets a list in the same order, with an error in the place of each refused record."""
     body = body.removeprefix(BOM_UTF8)
     many = body.lstrip().startswith(b"[")

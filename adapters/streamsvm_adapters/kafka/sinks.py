@@ -5,9 +5,8 @@ from typing import Any, cast
 
 import msgspec
 
-from streamsvm.protocols import Position, Sink
-from streamsvm.run.results import Results
-from streamsvm.run.run import Run
+from streamsvm.protocols import Position, RunView, Sink
+from streamsvm.results import Results
 from streamsvm_adapters.kafka.client.outbox import Outbox
 from streamsvm_adapters.messages import recording
 from streamsvm_adapters.messages.message import Message, MessageBatch
@@ -28,7 +27,7 @@ class TopicSink(Sink):
     def __init__(self, outbox: Outbox) -> None:
         self._outbox = outbox
 
-    def open(self, position: Position, run: Run) -> None:
+    def open(self, position: Position, run: RunView) -> None:
         self._outbox.open()
 
     def send(self, key: bytes | None, fields: dict[str, Any]) -> None:
@@ -83,7 +82,7 @@ class RecordingFile(FileSink):
 
     name = "recording"
 
-    def open(self, position: Position, run: Run) -> None:
+    def open(self, position: Position, run: RunView) -> None:
         of_files = dict(position or {})
         recorded = of_files.pop("records", 0)
         super().open(of_files, run)

@@ -1,10 +1,9 @@
 """Kafka topics as the run loop's source."""
 
 from streamsvm.errors import RecordError
-from streamsvm.protocols import Position, Source
+from streamsvm.protocols import Position, Schema, Source
 from streamsvm.records.decoding import parse_json
 from streamsvm.records.roles import parse_time, pop_path
-from streamsvm.run.run import Run
 from streamsvm_adapters.kafka.client.group import GroupCommitter
 from streamsvm_adapters.kafka.offsets import offsets_of
 from streamsvm_adapters.kafka.options import ReadingSettings
@@ -26,8 +25,8 @@ class KafkaSource(Source):
         self._group_name = group
         self._group: GroupCommitter | None = None
 
-    def open(self, position: Position, run: Run) -> None:
-        self.reader.open(position, _clock(run.settings.time))
+    def open(self, position: Position, schema: Schema) -> None:
+        self.reader.open(position, _clock(schema.rules.time))
         if self._group_name:
             self._group = GroupCommitter(self._options, self._group_name)
 

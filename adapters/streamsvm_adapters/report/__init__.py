@@ -4,11 +4,11 @@ from collections.abc import Sequence
 from contextlib import closing
 from pathlib import Path
 
-from streamsvm.run.run import Run
+from streamsvm.protocols import RunView
 from streamsvm_adapters.sinks.appending import AppendedFile
 
 
-def write_report(run: Run, path: Path, sources: Sequence[str]) -> None:
+def write_report(run: RunView, path: Path, sources: Sequence[str]) -> None:
     """Write the page. `sources` name what was read, for its heading."""
     from streamsvm_adapters.report.page import page  # matplotlib is slow to import
 

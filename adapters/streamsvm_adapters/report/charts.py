@@ -9,7 +9,7 @@ from matplotlib.colors import LinearSegmentedColormap
 from matplotlib.ticker import EngFormatter, MaxNLocator, PercentFormatter
 from numpy.typing import NDArray
 
-from streamsvm.run.run import Run
+from streamsvm.protocols import RunView
 from streamsvm_adapters.report.drawing import AMBER, BLUE, GREY, INK, RED, TEAL
 from streamsvm_adapters.wording import plain, weight_name
 
@@ -23,7 +23,7 @@ class Chart(NamedTuple):
 
     title: str
     caption: str
-    draw: Callable[[Axes, Run], None]
+    draw: Callable[[Axes, RunView], None]
     span: int
     height: float
 
@@ -32,7 +32,7 @@ class Chart(NamedTuple):
         return 2.1 * self.span - 0.45, self.height
 
 
-def _accuracy(axes: Axes, run: Run) -> None:
+def _accuracy(axes: Axes, run: RunView) -> None:
     _line(axes, run, "rolling_accuracy", label="accuracy", color=BLUE, zorder=3)
     _line(axes, run, "rolling_f1", label="F1", color=TEAL, linewidth=1)
     _line(axes, run, "rolling_baseline_accuracy", label="baseline", color=GREY, linewidth=1)
@@ -40,7 +40,7 @@ def _accuracy(axes: Axes, run: Run) -> None:
     _over_time(axes, run)
 
 
-def _loss(axes: Axes, run: Run) -> None:
+def _loss(axes: Axes, run: RunView) -> None:
     for name, title, color in (("hinge_loss", "hinge", AMBER), ("zero_one_loss", "0/1", BLUE)):
         _line(axes, run, f"rolling_{name}", label=title, color=color)
         _line(axes, run, name, label=f"{title}, overall", color=color, linewidth=1, linestyle=":")
@@ -48,7 +48,7 @@ def _loss(axes: Axes, run: Run) -> None:
     _over_time(axes, run)
 
 
-def _regimes(axes: Axes, run: Run) -> None:
+def _regimes(axes: Axes, run: RunView) -> None:
     names = ("rolling_beyond_margin", "rolling_inside_margin", "rolling_zero_one_loss")
     axes.stackplot(
         _series(run, "samples"),
@@ -61,13 +61,13 @@ def _regimes(axes: Axes, run: Run) -> None:
     _over_time(axes, run)
 
 
-def _learning_rate(axes: Axes, run: Run) -> None:
+def _learning_rate(axes: Axes, run: RunView) -> None:
     _line(axes, run, "learning_rate", label="rate", color=BLUE)
     axes.set_ylim(0, 1.15 * _series(run, "learning_rate").max())
     _over_time(axes, run)
 
 
-def _calibration(axes: Axes, run: Run) -> None:
+def _calibration(axes: Axes, run: RunView) -> None:
     stated, observed, counts = np.array(run.reliability()).reshape(-1, 3).T
     axes.plot([0, 1], [0, 1], color=GREY, linewidth=1, linestyle=":")
     axes.plot(stated, observed, color=BLUE, linewidth=1)
@@ -76,7 +76,7 @@ def _calibration(axes: Axes, run: Run) -> None:
     axes.grid()
 
 
-def _confusion(axes: Axes, run: Run) -> None:
+def _confusion(axes: Axes, run: RunView) -> None:
     summary = run.summary()
     every = np.array(summary.confusion)
     totals = every.sum(axis=1, keepdims=True)
@@ -106,8 +106,8 @@ def _order(label: Any) -> tuple[bool, Any]:
     return isinstance(label, str), label
 
 
-def _weights(axes: Axes, run: Run) -> None:
-    heaviest = run.model.heaviest(_WEIGHTS)
+def _weights(axes: Axes, run: RunView) -> None:
+    heaviest = run.heaviest(_WEIGHTS)
     names = [weight_name(name, label) for name, label, _ in heaviest]
     weights = [weight for *_, weight in heaviest]
     axes.barh(range(len(names)), weights, 0.7, color=[BLUE if w > 0 else AMBER for w in weights])
@@ -118,22 +118,23 @@ def _weights(axes: Axes, run: Run) -> None:
     axes.grid(axis="x")
 
 
-def _series(run: Run, name: str) -> NDArray[np.float64]:
+def _series(run: RunView, name: str) -> NDArray[np.float64]:
     """A figure's history, without the first hundredth: its wild swings would set the scale."""
-    points: list[Any] = [p for p in run.history if p["samples"] >= run.history[-1]["samples"] / 100]
+    history = run.history()
+    points: list[Any] = [p for p in history if p["samples"] >= history[-1]["samples"] / 100]
     return np.array([point[name] for point in points], float)
 
 
-def _line(axes: Axes, run: Run, name: str, **look: Any) -> None:
+def _line(axes: Axes, run: RunView, name: str, **look: Any) -> None:
     axes.plot(_series(run, "samples"), _series(run, name), **look)
 
 
-def _over_time(axes: Axes, run: Run) -> None:
-    if run.drifts:
-        at = [drift["samples"] for drift in run.drifts]
+def _over_time(axes: Axes, run: RunView) -> None:
+    if run.drifts():
+        at = [drift["samples"] for drift in run.drifts()]
         across = axes.get_xaxis_transform()
         axes.vlines(at, 0, 1, RED, "dashed", label="drift", transform=across, linewidth=0.8)
-    axes.set_xlim(0, max(event["samples"] for event in [*run.history[-1:], *run.drifts]))
+    axes.set_xlim(0, max(event["samples"] for event in [*run.history()[-1:], *run.drifts()]))
     axes.xaxis.set_major_locator(MaxNLocator(6, integer=True, steps=[1, 2, 5, 10]))
     axes.xaxis.set_major_formatter(EngFormatter(sep=""))
     axes.set_xlabel("samples")

@@ -6,13 +6,13 @@ from importlib.resources import files
 from string import Template
 
 from streamsvm.metrics.summary import Summary
-from streamsvm.run.run import Run
+from streamsvm.protocols import RunView
 from streamsvm_adapters.report.charts import CHARTS, Chart
 from streamsvm_adapters.report.drawing import svg
 from streamsvm_adapters.wording import figure, setup, some
 
 
-def page(run: Run, sources: Sequence[str]) -> str:
+def page(run: RunView, sources: Sequence[str]) -> str:
     summary = run.summary()
     template = files("streamsvm_adapters.report").joinpath("page.html").read_text("utf-8")
     return Template(template).substitute(
@@ -26,7 +26,7 @@ def page(run: Run, sources: Sequence[str]) -> str:
                     f"at {drift['samples']:,} samples",
                     f"error rose from {drift['error_before']:.1%} to {drift['error_after']:.1%}",
                 )
-                for drift in reversed(run.drifts)
+                for drift in reversed(run.drifts())
             ]
             or [("none", "no rise in error was reported")]
         ),
@@ -63,8 +63,8 @@ def _tile(title: str, value: str, note: str) -> str:
     return f"<li>{escape(title)}<b>{escape(value)}</b>{escape(note)}</li>"
 
 
-def _card(chart: Chart, run: Run) -> str:
-    drawn = svg(lambda axes: chart.draw(axes, run), chart.size) if run.history else None
+def _card(chart: Chart, run: RunView) -> str:
+    drawn = svg(lambda axes: chart.draw(axes, run), chart.size) if run.history() else None
     return (
         f'<figure style="--span: {chart.span}"><figcaption><h2>{escape(chart.title)}</h2>'
         f"<p>{escape(chart.caption)}</p></figcaption>"

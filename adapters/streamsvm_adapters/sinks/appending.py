@@ -13,8 +13,8 @@ from typing import TYPE_CHECKING, BinaryIO
 from streamsvm.protocols import Position, Sink
 
 if TYPE_CHECKING:
-    from streamsvm.run.results import Results
-    from streamsvm.run.run import Run
+    from streamsvm.protocols import RunView
+    from streamsvm.results import Results
 
 STDOUT = Path("-")
 _TAIL = 4096
@@ -101,7 +101,7 @@ class FileSink(Sink):
     def lines(self, results: Results) -> bytes:
         raise NotImplementedError
 
-    def open(self, position: Position, run: Run) -> None:
+    def open(self, position: Position, run: RunView) -> None:
         self.file.open(position)
 
     def write(self, results: Results) -> None:

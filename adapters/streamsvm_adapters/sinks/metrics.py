@@ -4,9 +4,8 @@ from typing import Any
 
 import msgspec
 
-from streamsvm.protocols import Position
-from streamsvm.run.results import Results
-from streamsvm.run.run import Run
+from streamsvm.protocols import Position, RunView
+from streamsvm.results import Results
 from streamsvm_adapters.sinks.appending import FileSink
 
 _encode_lines = msgspec.json.Encoder().encode_lines
@@ -22,7 +21,7 @@ class MetricsFile(FileSink):
     name = "metrics"
     _written = _settled = False
 
-    def open(self, position: Position, run: Run) -> None:
+    def open(self, position: Position, run: RunView) -> None:
         super().open(position, run)
         self._run = run
 

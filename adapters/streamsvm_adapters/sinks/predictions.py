@@ -6,7 +6,7 @@ from typing import Any
 
 import msgspec
 
-from streamsvm.run.results import Results
+from streamsvm.results import Results
 from streamsvm_adapters.sinks.appending import FileSink
 
 _encode_lines = msgspec.json.Encoder(enc_hook=str).encode_lines

@@ -7,7 +7,7 @@ from typing import Any
 
 from streamsvm.errors import RecordError
 from streamsvm.protocols import Batch, Sink
-from streamsvm.run.results import Results
+from streamsvm.results import Results
 from streamsvm_adapters.sinks.appending import FileSink
 from streamsvm_adapters.wording import plain
 

@@ -6,9 +6,8 @@ import time
 from collections.abc import Callable, Mapping
 from typing import Any
 
-from streamsvm.protocols import Position, Sink
-from streamsvm.run.results import Results
-from streamsvm.run.run import Run
+from streamsvm.protocols import Position, RunView, Sink
+from streamsvm.results import Results
 from streamsvm_adapters.wording import ERASE_LINE, figure, setup, table
 
 _HEADINGS = (
@@ -36,7 +35,7 @@ class Terminal(Sink):
         self._began = self._drawn = time.monotonic()
         self._previous: Mapping[str, Any] = {}
 
-    def open(self, position: Position, run: Run) -> None:
+    def open(self, position: Position, run: RunView) -> None:
         self._run = run
         self._previous = dict(run.summary())
 

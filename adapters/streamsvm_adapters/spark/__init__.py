@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 from streamsvm.metrics.summary import Summary
 from streamsvm.protocols import Sink
-from streamsvm.run.state import StateFolder
+from streamsvm.run.resuming import StateFolder
 from streamsvm.settings import RunSettings
 from streamsvm_adapters.spark.partition import Layout
 from streamsvm_adapters.spark.run import SparkRun

@@ -3,22 +3,24 @@
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import closing
 from dataclasses import dataclass, field
-from typing import Any, TypedDict
+from typing import Any
 
 import pyarrow as pa
 from pydantic_core import to_json
 
-from streamsvm.errors import Reason, SettingsError, StreamsvmError
-from streamsvm.kinds import Kind
+from streamsvm.errors import SettingsError, StreamsvmError
 from streamsvm.protocols import Batch
+from streamsvm.records.batch import Head
 from streamsvm.records.decoding import parse_messages
-from streamsvm.records.values import SURVEYED
+from streamsvm.run.diagnosis import SURVEYED
 from streamsvm.run.run import Run
 from streamsvm.settings import RunSettings
 from streamsvm.store.packing import pack, unpack
 from streamsvm.store.parts import restore, snapshot
+from streamsvm.svm import revive
 from streamsvm_adapters import arrow
 from streamsvm_adapters.files import FileOptions, FileSource
+from streamsvm_adapters.spark.part import Part, Reject, packed_fault
 
 _RAW_BYTES = 2**23  # of a partition's rejected rows; later ones keep only their place and reason
 
@@ -35,41 +37,17 @@ class Layout:
     """If each row is the path of a file of records, the `FileOptions` to read it with."""
 
 
-class Reject(TypedDict):
-    place: dict[str, Any]
-    reason: Reason
-    error: str
-    raw: bytes | None
-
-
-class Part(TypedDict):
-    """What a partition sends back."""
-
-    model: dict[str, Any]
-    run: dict[str, Any]
-    """The snapshot of a run that has counted only this partition's rows."""
-    rejects: list[Reject]
-    complaint: str | None
-    """What the survey of a table's first rows found wrong with their labels."""
-    doubt: str | None
-    """Why nothing was learned."""
-
-
-def learned(part: Part) -> int:
-    return int(part["model"]["learner"]["step"]["t"] - part["run"]["first_version"])
-
-
 class Task:
     """The function for `mapInArrow`, on a frame of `fields` followed by the columns of `place`.
 
-    It gives one row: the packed `Part`, or the `fault` of an error that no retry would mend.
+    It gives one row: the packed `Part`, or the fault of an error that no retry would mend.
     """
 
     def __init__(self, run: Run, layout: Layout, fields: list[str]) -> None:
         self._layout, self._fields = layout, fields
         self._settings = run.settings.part(RunSettings)
-        self._stride = run.stride
-        self._state = pack([snapshot(run.learner), snapshot(run.detector)])
+        self._stride = run.trainee.history.stride
+        self._state = pack([run.model.__getstate__(), snapshot(run.trainee.scorecard.detector)])
 
     def __call__(self, batches: Iterable[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
         partition = None
@@ -79,27 +57,25 @@ class Task:
                 partition.take(batch)
             if partition is None:
                 return
-            packed = pack(partition.part())
+            packed = partition.part().packed()
         except StreamsvmError as error:
-            packed = pack({"fault": str(error), "in_settings": type(error) is SettingsError})
+            packed = packed_fault(error)
         # `pa.array` would import pandas, which takes longer than learning a million rows.
         buffers = [None, pa.py_buffer(bytes(4) + len(packed).to_bytes(4, "little"))]
         column = pa.Array.from_buffers(pa.binary(), 1, [*buffers, pa.py_buffer(packed)])
         yield pa.RecordBatch.from_arrays([column], ["part"])
 
     def _run(self) -> Run:
-        run = Run.of(RunSettings.of(self._settings))
-        learner, detector = unpack(self._state)
-        restore(run.learner, learner)
-        restore(run.detector, detector)
-        run.first_version, run.stride = run.learner.step.t, self._stride
+        model, detector = unpack(self._state)
+        run = Run(revive(model), RunSettings.of(self._settings))
+        restore(run.trainee.scorecard.detector, detector)
+        run.trainee.history.stride = self._stride
         return run
 
 
 class _Partition:
     def __init__(self, run: Run, layout: Layout, fields: list[str]) -> None:
         self._run, self._layout, self._fields = run, layout, fields
-        self._kinds: dict[Any, Kind] | None = None
         self._complaint: str | None = None
         self._rejects: list[Reject] = []
         self._room = _RAW_BYTES
@@ -113,7 +89,7 @@ class _Partition:
 
     def _take_files(self, options: FileOptions) -> None:
         with closing(FileSource(options)) as source:
-            source.open(None, self._run)
+            source.open(None, self._run.schema)
             while (batch := source.read()) is not None:
                 self._process(batch, batch.place, batch.raw)
 
@@ -144,28 +120,22 @@ class _Partition:
     def _read(self, rows: pa.RecordBatch) -> Batch:
         if self._layout.json:
             return Batch(*parse_messages(rows.column(0).to_pylist()))
-        if self._kinds is None:
-            self._kinds = dict.fromkeys(self._run.settings.ignore, Kind.IGNORED)
+        if not self._run.counts.records:
             try:
-                self._kinds |= self._run.survey(arrow.table(rows.slice(0, SURVEYED), self._kinds))
+                self._run.check(Head(arrow.table(rows.slice(0, SURVEYED), self._run.schema)))
             except SettingsError as error:  # the driver decides: one partition may be a few rows
                 self._complaint = str(error)
-        return Batch(arrow.table(rows, self._kinds))
+        return Batch(arrow.table(rows, self._run.schema))
 
     def _raw(self, row: pa.RecordBatch) -> bytes | None:
         if self._layout.json:
             raw: bytes | None = row.column(0)[0].as_py()
             return raw
-        return to_json(arrow.table(row, self._kinds).record(0), fallback=str)
+        return to_json(arrow.table(row, self._run.schema).record(0), fallback=str)
 
     def part(self) -> Part:
-        return Part(
-            model=self._run.model.__getstate__(),
-            run=snapshot(self._run),
-            rejects=self._rejects,
-            complaint=self._complaint,
-            doubt=self._run.diagnosis(),
-        )
+        run = self._run
+        return Part(run.trainee, run.counts, self._rejects, self._complaint, run.view.diagnosis())
 
 
 def _position(index: int) -> dict[str, Any]:

@@ -19,11 +19,10 @@ from pyspark.sql import DataFrame
 from pyspark.sql.streaming.query import StreamingQuery
 
 from streamsvm.errors import SettingsError, StateError, StreamsvmError
-from streamsvm.protocols import Batch, Position, Sink, Source
+from streamsvm.protocols import Batch, Position, Schema, Sink, Source
 from streamsvm.records.rows import Records
 from streamsvm.run.loop import Schedule, drive
-from streamsvm.run.run import Run
-from streamsvm.run.state import StateFolder
+from streamsvm.run.resuming import StateFolder
 from streamsvm_adapters.daemon.health import checkpoint_age
 from streamsvm_adapters.http.status import Status
 from streamsvm_adapters.spark.partition import Layout
@@ -82,6 +81,7 @@ class Query(Source):
 
     def feed(self, run: SparkRun, sinks: Sequence[Sink], stop: Callable[[], bool]) -> None:
         """Run the loop, with a checkpoint after every micro-batch."""
+        self._spreader = Spreader(run, self._layout)
         with explained():
             drive(run, self, sinks, self._folder, Schedule.of({"checkpoint_records": 1}), stop)
 
@@ -94,8 +94,7 @@ class Query(Source):
             return Status("learning", self._lag(), self._rate, age)
         return Status("idle", self._lag(), 0.0, age)
 
-    def open(self, position: Position, run: Run) -> None:
-        self._spreader = Spreader(run, self._layout)
+    def open(self, position: Position, schema: Schema) -> None:
         writer = self._resume(position).writeStream.foreachBatch(self._hand_over)
         if self._until_end:
             writer = writer.trigger(availableNow=True)

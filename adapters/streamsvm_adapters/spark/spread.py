@@ -1,20 +1,17 @@
 """Have Spark's partitions learn a micro-batch, in such a way that their models can be merged."""
 
 import logging
-from collections import Counter, defaultdict
-from collections.abc import Hashable
+from collections import Counter
 from typing import Any
 
 import numpy as np
 from pyspark.sql import DataFrame, functions
 
-from streamsvm.errors import SettingsError, StreamsvmError, quote
-from streamsvm.kinds import Kind
+from streamsvm.errors import SettingsError, quote
 from streamsvm.run.run import Run
-from streamsvm.store.packing import frozen, unpack
-from streamsvm.store.parts import restore, snapshot
 from streamsvm_adapters.spark import files
-from streamsvm_adapters.spark.partition import Layout, Part, Task, learned
+from streamsvm_adapters.spark.part import Part
+from streamsvm_adapters.spark.partition import Layout, Task
 
 _LOPSIDED = 0.25  # the share of a partition's labels that would have to change to match the rest
 
@@ -22,8 +19,8 @@ log = logging.getLogger(__name__)
 
 
 class Spreader:
-    """Partitions decide apart what a new field's kind is, and how the labels are spelled. Where
-    they differ, the driver settles it and has the micro-batch learned again from the same model.
+    """Where partitions spell the labels differently, or hold different classes, the driver sees
+    to it and has the micro-batch learned again from the same model.
     """
 
     def __init__(self, run: Run, layout: Layout) -> None:
@@ -34,7 +31,7 @@ class Spreader:
         """What each partition that has rows made of them, in partition order."""
         while True:
             parts = self._attempt(frame)
-            if self._settle_kinds(parts) | self._settle_spelling(parts):
+            if self._settle_spelling(parts):
                 continue
             if self._mixing or not _lopsided(parts):
                 self._check_labels(parts)
@@ -52,46 +49,24 @@ class Spreader:
             frame = frame.repartition(frame.sparkSession.sparkContext.defaultParallelism)
             frame = frame.sortWithinPartitions(functions.rand(0))
         rows = frame.mapInArrow(Task(self._run, layout, fields), "part binary").collect()
-        parts = [unpack(row.part) for row in rows]
-        for part in parts:
-            if "fault" in part:
-                raise (SettingsError if part["in_settings"] else StreamsvmError)(part["fault"])
-        return parts
-
-    def _settle_kinds(self, parts: list[Part]) -> bool:
-        """A partition with the wrong kind rejects rows, so each votes with what it has learned."""
-        kinds = self._run.kinds
-        votes: dict[Hashable, Counter[str]] = defaultdict(Counter)
-        for part in parts:
-            encoder = part["model"]["learner"]["encoder"]
-            for name in encoder["kinds"].keys() - kinds.keys():
-                votes[name][encoder["kinds"][name]] += learned(part)
-        for part in parts:  # past some thousands of fields, a number is marked only by its slot
-            encoder = part["model"]["learner"]["encoder"]
-            if unmarked := votes.keys() - encoder["kinds"].keys():
-                for name in unmarked.intersection(map(frozen, encoder["vocabulary"]["names"])):
-                    votes[name][Kind.NUMBER] += learned(part)
-        disputed = {name: count for name, count in votes.items() if len(count) > 1}
-        kinds.update({name: Kind(count.most_common(1)[0][0]) for name, count in disputed.items()})
-        return bool(disputed)
+        return [Part.unpacked(row.part, self._run.settings.window) for row in rows]
 
     def _settle_spelling(self, parts: list[Part]) -> bool:
-        labels = self._run.learner.labels
-        votes: Counter[tuple[Any, ...]] = Counter()
-        for part in () if labels.spelled else parts:
-            theirs = part["model"]["learner"]["labels"]
-            if theirs["spelled"]:
-                votes[tuple(theirs["classes"])] += theirs["counts"][0]
-        if len(votes) > 1:
-            chosen = {"classes": list(votes.most_common(1)[0][0]), "spelled": True}
-            restore(labels, snapshot(labels) | chosen)
-        return len(votes) > 1
+        """The first negative label fixes the spelling, and each partition has its own first."""
+        negatives: Counter[tuple[Any, ...]] = Counter()
+        for part in parts:
+            labels = part.trainee.learner.labels
+            if labels.spelled and not labels.many:
+                negatives[tuple(labels.classes)] += int(labels.counts[0])
+        if len(negatives) > 1:
+            self._run.trainee.learner.labels.spell(list(negatives.most_common(1)[0][0]))
+        return len(negatives) > 1
 
     def _check_labels(self, parts: list[Part]) -> None:
         """Stop a new model before rows whose labels it cannot learn, as `replay` does."""
-        largest = max(parts, key=lambda part: part["run"]["counts"]["records"], default=None)
-        if largest and largest["complaint"] and not self._run.learner.step.t:
-            raise SettingsError(largest["complaint"])
+        largest = max(parts, key=lambda part: part.counts.records, default=None)
+        if largest and largest.complaint and not self._run.trainee.learner.step.t:
+            raise SettingsError(largest.complaint)
 
 
 def _arranged(
@@ -127,9 +102,9 @@ def _lopsided(parts: list[Part]) -> bool:
     topic that is keyed by label. A model that sees one class learns nothing."""
     tallies = []
     for part in parts:
-        labels, confusion = part["model"]["learner"]["labels"], part["run"]["metrics"]["overall"]
-        classes = labels["classes"] if part["model"]["multiclass"] else (0, 1)
-        counts = confusion["confusion"].sum(axis=1).tolist()
+        labels, judged = part.trainee.learner.labels, part.trainee.scorecard.overall
+        classes = labels.classes if labels.many else (0, 1)
+        counts = np.sum(judged.confusion, axis=1).tolist()
         tallies.append(+Counter(dict(zip(classes, counts, strict=False))))
     whole = sum(tallies, Counter[Any]())
     shares = np.array(list(whole.values())) / max(whole.total(), 1)

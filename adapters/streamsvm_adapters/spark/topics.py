@@ -8,7 +8,7 @@ from pyspark.sql import DataFrame, SparkSession
 
 from streamsvm.errors import SettingsError
 from streamsvm.protocols import Position
-from streamsvm.run.state import StateFolder
+from streamsvm.run.resuming import StateFolder
 from streamsvm_adapters.kafka.client.connecting import secret
 from streamsvm_adapters.kafka.options import ConnectionSettings, ReadingSettings
 from streamsvm_adapters.kafka.reader import TopicReader

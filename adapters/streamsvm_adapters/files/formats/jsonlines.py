@@ -7,12 +7,12 @@ from typing import Any, NamedTuple
 
 import numpy as np
 from pydantic_core import from_json, to_json
+from streamsvm.records.table import Table
 
 from streamsvm.kinds import Kind
 from streamsvm.records.columns import Column, Numbers, Values
 from streamsvm.records.decoding import parse_messages
 from streamsvm.records.roles import feature_name
-from streamsvm.records.table import Table
 from streamsvm.records.values import MAX_DEPTH, MAX_FIELDS, SURVEYED
 from streamsvm.settings import Rules
 from streamsvm_adapters.files.formats.reading import (

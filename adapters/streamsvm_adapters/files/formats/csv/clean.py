@@ -6,10 +6,10 @@ import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 from pyarrow import csv
+from streamsvm.records.table import Table
 
 from streamsvm.kinds import Kind
 from streamsvm.records.columns import Column, Numbers, Values
-from streamsvm.records.table import Table
 from streamsvm.records.values import MAX_RECORD_BYTES, MISSING
 from streamsvm_adapters.arrow import codes, column, floats
 from streamsvm_adapters.files.formats.csv.layout import TableLayout

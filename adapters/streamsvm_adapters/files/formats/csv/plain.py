@@ -4,9 +4,9 @@ Converting numbers is most of pyarrow's time on such a block, and the tokenizer 
 """
 
 import numpy as np
+from streamsvm.records.table import Table
 
 from streamsvm.records.columns import Column, Numbers, Values
-from streamsvm.records.table import Table
 from streamsvm_adapters.files.formats.csv.layout import TableLayout
 from streamsvm_adapters.files.formats.reading import LineBatch
 from streamsvm_adapters.files.scanners.json_lines import UniformLines

@@ -4,11 +4,11 @@ from collections.abc import Callable, Iterator
 from functools import cached_property, partial
 
 import numpy as np
+from streamsvm.records.table import Table
 
 from streamsvm.errors import RecordError, SettingsError
 from streamsvm.kinds import Kind
 from streamsvm.records.columns import Numbers, Texts, Values
-from streamsvm.records.table import Table
 from streamsvm.settings import Rules
 from streamsvm_adapters.files.formats.csv import plain
 from streamsvm_adapters.files.formats.csv.cells import Splitter

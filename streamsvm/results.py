@@ -1,24 +1,14 @@
 """What became of each row of a batch."""
 
 from collections.abc import Iterator
-from typing import Any, TypedDict
 
 import numpy as np
 
 from streamsvm.errors import RecordError
 from streamsvm.metrics.summary import Drift, Point, Summary
-from streamsvm.protocols import Batch
+from streamsvm.model.prediction import Prediction
+from streamsvm.records.batch import Batch
 from streamsvm.records.columns import Column
-
-
-class Prediction(TypedDict):
-    """With two classes the score and the probability are those of the positive class; with more,
-    those of the predicted one."""
-
-    label: Any
-    score: float
-    probability: float
-    model_version: int
 
 
 class Results:

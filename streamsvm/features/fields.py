@@ -1,0 +1,125 @@
+"""What a model knows of the fields that its features come from."""
+
+from collections.abc import Hashable, Iterable, Mapping
+
+import cython
+
+from streamsvm.errors import SettingsError, StreamsvmError, quote
+from streamsvm.kinds import CATEGORY, IGNORED, MIXED, NUMBER, STRING, Kind
+from streamsvm.store.merging import Parts
+
+if not cython.compiled:
+    from streamsvm.features.vocabulary import Vocabulary, fingerprint
+
+SURELY_WORDS = 100  # a field with this many words before any number is no field of numbers
+UNCOUNTED = -1
+SPARE_FIELDS = 10_000  # beyond one for each name; later fields are learned, but not shown
+
+
+class TextField:
+    """A field that has held text."""
+
+    def __init__(self, name: Hashable, kind: Kind | None, words: int) -> None:
+        self.name = name
+        self.key, self.prefix = fingerprint(name), fingerprint(f"{name}=")
+        self.takes_words = kind is None or kind is CATEGORY
+        self.is_category = kind is CATEGORY
+        self.words = UNCOUNTED if self.is_category else words
+        """How many words have been learned from it, for as long as they may be strays."""
+        self.time_outline = 0
+        """That of the last date or time that it held."""
+
+    def is_counted(self) -> bool:
+        return self.words != UNCOUNTED
+
+
+class Fields:
+    """The kinds that the user has declared, and what the other fields have held. The second is
+    only there to be shown: it has no say in what a value means."""
+
+    STORED = "declared words"
+
+    def __init__(self, vocabulary: Vocabulary) -> None:
+        self.vocabulary = vocabulary
+        self.declared: dict[Hashable, Kind] = {}
+        self.of_text: dict[Hashable, TextField] = {}
+
+    @property
+    def words(self) -> dict[Hashable, int]:
+        return {name: field.words for name, field in self.of_text.items()}
+
+    @words.setter
+    def words(self, counts: Mapping[Hashable, int]) -> None:
+        self._take({name: Kind(kind) for name, kind in self.declared.items()}, counts)
+
+    def _take(self, declared: dict[Hashable, Kind], counts: Mapping[Hashable, int]) -> None:
+        of_text = {name: TextField(name, declared.get(name), n) for name, n in counts.items()}
+        self.declared, self.of_text = declared, of_text
+
+    def has_room(self) -> bool:
+        return len(self.of_text) < SPARE_FIELDS + self.vocabulary.limit
+
+    def count_word(self, field: TextField) -> None:
+        if field.is_counted():
+            field.words += 1
+            if field.words >= SURELY_WORDS and not self._has_numbers(field):
+                field.words = UNCOUNTED
+
+    def _has_numbers(self, field: TextField) -> bool:
+        return self.vocabulary.own_slot(field.key) >= 0
+
+    def declare(self, kinds: Mapping[Hashable, Kind], withdrawn: Iterable[Hashable] = ()) -> None:
+        """Take the user's kinds, unless one would shut out all that its field has taught."""
+        declared = dict(self.declared)
+        for name in withdrawn:
+            declared.pop(name, None)
+        for name, kind in kinds.items():
+            if declared.get(name) is not kind and self._learned_as(name) not in (kind, None):
+                raise SettingsError(
+                    f"{quote(name)} cannot be {kind}: "
+                    f"the model has learned it as a {self._learned_as(name)}"
+                )
+            declared[name] = kind
+        if declared != self.declared:
+            self._take(declared, self.words)
+
+    def _learned_as(self, name: Hashable) -> Kind | None:
+        if name in self.vocabulary:
+            return NUMBER
+        prefix = f"{name}="
+        names = self.vocabulary.names
+        has_words = any(isinstance(one, str) and one.startswith(prefix) for one in names)
+        return CATEGORY if has_words else None
+
+    def kinds(self) -> dict[Hashable, Kind]:
+        """Each field's declared kind, or else what it has held. One of dates alone is ignored."""
+        kinds = {name: NUMBER for name in self.vocabulary.names if "=" not in str(name)}
+        for field in self.of_text.values():
+            if self._has_numbers(field):
+                kinds[field.name] = MIXED if field.words else NUMBER
+            else:
+                kinds[field.name] = STRING if field.words else IGNORED
+        return kinds | self.declared
+
+    def stray_words(self) -> dict[Hashable, int]:
+        """For each field of numbers that has also held words, how many."""
+        strays = {}
+        for field in self.of_text.values():
+            if field.words > 0 and self._has_numbers(field):
+                strays[field.name] = field.words
+        return strays
+
+    def merge(self, base: "Fields", parts: Parts) -> None:
+        declared, before, counts = dict(base.declared), base.words, base.words
+        for part in parts:
+            for name, kind in part.declared.items():
+                if declared.setdefault(name, kind) is not kind:
+                    raise StreamsvmError(
+                        f"{quote(name)} is {declared[name]} in one model and {kind} in another"
+                    )
+            for name, words in part.words.items():
+                if UNCOUNTED in (words, counts.setdefault(name, 0)):
+                    counts[name] = UNCOUNTED
+                else:
+                    counts[name] += words - before.get(name, 0)
+        self._take(declared, counts)

@@ -1,0 +1,78 @@
+"""A quick look at a string, which spares most words the test of whether they are numbers or times.
+
+The test itself is in records/values.py. This look only has to be sure when it says no.
+"""
+
+from typing import Any
+
+import cython
+
+from streamsvm.features.vocabulary import fingerprint
+
+if not cython.compiled:
+    from cython.cimports.streamsvm.features.vocabulary import extend
+
+    from streamsvm.features.vocabulary import FNV_BASIS
+
+SHORTEST_NAMED_DATE, LONGEST_TIME = 10, 49  # "May 6 2024"
+LOWER_CASE = 0x20
+NAMED_NUMBERS = [fingerprint(name) for name in ("true", "false", "inf", "infinity", "nan")]
+
+
+def outline(text: Any, size: int) -> int:
+    """0 for `size` ASCII letters that are surely no number or time. Otherwise a fingerprint of
+    them with every digit as 0, which all dates that are written in one way have in common."""
+    if size == 0:
+        return 0
+    first, last = text[0], text[size - 1]
+    if first <= ord(" ") or last <= ord(" ") or first == ord("+") or first == ord("-"):
+        return _shape(text, size)
+    if _is_digit(first) or first == ord(".") or SHORTEST_NAMED_DATE <= size <= LONGEST_TIME:
+        return _shape(text, size) if _has_the_parts(text, size) else 0
+    return _shape(text, size) if _is_named_number(text, size) else 0
+
+
+def _is_digit(letter: int) -> bool:
+    return ord("0") <= letter <= ord("9")
+
+
+def _has_the_parts(text: Any, size: int) -> bool:
+    """Whether its digits, letters and marks could make a number or a time."""
+    runs_of_digits = letters = marks = colons = spaces = 0
+    for at in range(size):
+        letter = text[at]
+        if _is_digit(letter):
+            runs_of_digits += at == 0 or not _is_digit(text[at - 1])
+        elif letter | LOWER_CASE != ord("e"):
+            is_letter = ord("a") <= letter | LOWER_CASE <= ord("z")
+            letters += is_letter
+            marks += not is_letter
+            colons += letter == ord(":")
+            spaces += letter == ord(" ")
+    if not (spaces or _is_digit(text[0]) or text[0] == ord(".")):
+        return False
+    may_be_number = letters == 0 and spaces == 0 and runs_of_digits <= 3
+    may_be_time = runs_of_digits >= 2 and (colons > 0 or (runs_of_digits <= 3 and marks >= 2))
+    return may_be_number or (may_be_time and size <= LONGEST_TIME)
+
+
+def _is_named_number(text: Any, size: int) -> bool:
+    first = text[0] | LOWER_CASE
+    if size > 8 or not (
+        first == ord("t") or first == ord("f") or first == ord("i") or first == ord("n")
+    ):
+        return False
+    key = FNV_BASIS
+    for at in range(size):
+        key = extend(key, text[at] | LOWER_CASE)
+    for k in range(5):  # noqa: SIM110
+        if NAMED_NUMBERS[k] == key:
+            return True
+    return False
+
+
+def _shape(text: Any, size: int) -> int:
+    key = FNV_BASIS
+    for at in range(size):
+        key = extend(key, ord("0") if _is_digit(text[at]) else text[at])
+    return key | 1

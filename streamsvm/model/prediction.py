@@ -1,0 +1,13 @@
+"""The answer that is sent out for a record."""
+
+from typing import Any, TypedDict
+
+
+class Prediction(TypedDict):
+    """With two classes the score and the probability are those of the positive class; with more,
+    those of the predicted one."""
+
+    label: Any
+    score: float
+    probability: float
+    model_version: int

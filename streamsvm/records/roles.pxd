@@ -1,0 +1,1 @@
+cpdef object pop_path(object record, str path)

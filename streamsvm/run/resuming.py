@@ -1,0 +1,133 @@
+"""Going on from a state folder: which checkpoint to take, and which settings may change."""
+
+import logging
+import os
+import time
+from pathlib import Path
+from typing import Any, Self
+
+from streamsvm.errors import SettingsError, quote
+from streamsvm.records.schema import declared_kinds
+from streamsvm.run.run import Run
+from streamsvm.settings import Parameters, Rules, RunSettings
+from streamsvm.store.checkpoints import CheckpointFiles
+from streamsvm.store.packing import pack
+from streamsvm.store.parts import restore, snapshot
+from streamsvm.svm import revive
+
+log = logging.getLogger("streamsvm")
+
+FIXED = (*Parameters.model_fields, "multiclass", "window")
+READING = (*Rules.model_fields, "labels", "multiclass")
+
+
+class StateFolder:
+    """As a context manager, it creates the folder and keeps other processes out.
+
+    Beside the latest checkpoint it keeps that of the earliest start since which nothing has been
+    learned. Going back there loses nothing, and gives corrected settings the records that wrong
+    ones passed over.
+    """
+
+    def __init__(self, path: str | os.PathLike[str]) -> None:
+        self.path = Path(path)
+        self.saved_at: float | None = None
+        """When the checkpoint was last known to be up to date."""
+        self._files = CheckpointFiles(self.path)
+        self._saved_progress: bytes | None = None
+        self._start_version: int | None = None
+        self._learned_under: tuple[int, dict[str, Any]] = (0, {})
+        """The model version, and the settings under which it was reached."""
+
+    def __enter__(self) -> Self:
+        self._files.lock()
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._files.unlock()
+
+    def load(self, given: Rules | None = None) -> Run:
+        """The run as it was last saved, with the settings under which it last learned, but for
+        the record rules that are `given`."""
+        stored = self._files.read_latest()
+        changes = given.part(Rules, given=True) if given else {}
+        return _stored_run(
+            stored, RunSettings.of(stored["settings"] | stored["learned_under"] | changes)
+        )
+
+    def resume(self, given: RunSettings) -> Run:
+        """The stored run, or a new one. A setting that is not given stays as it was when the
+        model last learned."""
+        self._saved_progress = self._start_version = None
+        if not self._files.exist():
+            return Run.of(RunSettings.of(given.part(RunSettings)))
+        stored = self._files.read_latest()
+        self._learned_under = stored["version"], stored["learned_under"]
+        settings = self._settle(stored, given)
+
+        start, last = self._files.read_start(), RunSettings.of(stored["settings"])
+        if start and start["version"] == stored["version"]:
+            self._start_version = start["version"]
+            if any(getattr(settings, name) != getattr(last, name) for name in READING):
+                log.warning(
+                    "the record settings changed: reading again what the old ones passed over"
+                )
+                stored = start
+        if stored["version"] == 0 and RunSettings.of(stored["settings"]) != settings:
+            return _renewed_run(stored, settings)
+        return _stored_run(stored, settings)
+
+    def _settle(self, stored: dict[str, Any], given: RunSettings) -> RunSettings:
+        settings = RunSettings.of(stored["learned_under"] | {"delay": 0})
+        chosen = given.part(RunSettings, given=True)
+        for name in FIXED if stored["version"] else ():
+            if name in chosen and chosen[name] != getattr(settings, name):
+                raise SettingsError(
+                    f"{name} is {quote(chosen[name])}, but the model in {self.path} has "
+                    f"{quote(getattr(settings, name))}: leave it out, or use a new state folder"
+                )
+        return RunSettings.of(settings.part(RunSettings) | chosen)
+
+    def save(self, run: Run) -> None:
+        version = run.trainee.learner.step.t
+        progress = pack((version, run.counts.records, run.positions))
+        if progress != self._saved_progress:
+            self._write(run, version)
+        self._saved_progress, self.saved_at = progress, time.time()
+
+    def _write(self, run: Run, version: int) -> None:
+        settings = run.settings.part(RunSettings)
+        if version != self._learned_under[0]:
+            self._learned_under = version, settings
+        state = {
+            "version": version,
+            "settings": settings,
+            "learned_under": self._learned_under[1],
+            "model": run.model.__getstate__(),
+            "run": snapshot(run),
+        }
+        if self._start_version is None:
+            self._files.write_start(state)
+            self._start_version = version
+        self._files.write_latest(state)
+        if version != self._start_version:
+            self._files.drop_start()
+
+
+def _stored_run(stored: dict[str, Any], settings: RunSettings) -> Run:
+    """Kinds that were declared after the model last learned do not bind it."""
+    model = revive(stored["model"])
+    tried, kept = (
+        declared_kinds(RunSettings.of(stored[key])) for key in ("settings", "learned_under")
+    )
+    model._learner.encoder.fields.declare({}, withdrawn=tried.keys() - kept.keys())
+    run = Run(model, settings)
+    restore(run, stored["run"])
+    return run
+
+
+def _renewed_run(stored: dict[str, Any], settings: RunSettings) -> Run:
+    """A model that has learned nothing takes any settings. What it has read still counts."""
+    run = Run.of(settings)
+    restore(run, stored["run"] | {"trainee": snapshot(run.trainee)})
+    return run

@@ -1,0 +1,79 @@
+"""The files of a state folder. What they hold, and which to go on from, is in run/resuming.py."""
+
+import logging
+import os
+from pathlib import Path
+from typing import Any
+
+from streamsvm.errors import StateError
+from streamsvm.store import file
+from streamsvm.store.migrations import NewerFormat
+
+LATEST, PREVIOUS, START = "checkpoint", "checkpoint.previous", "checkpoint.start"
+
+log = logging.getLogger("streamsvm")
+
+
+class CheckpointFiles:
+    """Anyone may read them. Only the process that holds the lock may write."""
+
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self._is_latest_damaged = False
+
+    def lock(self) -> None:
+        """Create the folder, keep other processes out, and clear away what a kill has left."""
+        import fcntl  # which not every system has, and only a writer needs
+
+        self.path.mkdir(parents=True, exist_ok=True)
+        self._lock = (self.path / "lock").open("a")
+        try:
+            fcntl.flock(self._lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except BlockingIOError:
+            self._lock.close()
+            raise StateError(f"{self.path} is in use by another process") from None
+        for leftover in self.path.glob(".checkpoint*.tmp"):
+            leftover.unlink()
+
+    def unlock(self) -> None:
+        self._lock.close()
+
+    def exist(self) -> bool:
+        return (self.path / LATEST).exists() or (self.path / PREVIOUS).exists()
+
+    def read_latest(self) -> dict[str, Any]:
+        """The latest checkpoint or, if that is damaged, the one before."""
+        faults = []
+        for name in (LATEST, PREVIOUS):
+            try:
+                state = file.read(self.path / name)
+            except FileNotFoundError:
+                continue
+            except NewerFormat:
+                raise
+            except StateError as error:
+                faults.append(str(error))
+                continue
+            if faults:
+                log.warning("%s; using the previous checkpoint", faults[0])
+            self._is_latest_damaged = bool(faults)
+            return state
+        raise StateError("; ".join(faults) or f"{self.path} holds no checkpoint")
+
+    def write_latest(self, state: dict[str, Any]) -> None:
+        if self._is_latest_damaged:  # it must not take the place of the good one
+            os.replace(self.path / LATEST, self.path / f"{LATEST}.damaged")
+            self._is_latest_damaged = False
+        file.write(self.path / LATEST, state, keep_as=self.path / PREVIOUS)
+
+    def read_start(self) -> dict[str, Any] | None:
+        try:
+            return file.read(self.path / START)
+        except (FileNotFoundError, StateError):
+            return None
+
+    def write_start(self, state: dict[str, Any]) -> None:
+        file.write(self.path / START, state)
+
+    def drop_start(self) -> None:
+        (self.path / START).unlink(missing_ok=True)

@@ -1,0 +1,67 @@
+"""From format 1 to format 2."""
+
+import re
+from typing import Any
+
+import numpy as np
+
+State = dict[str, Any]
+
+_MAY_NOT_BE_A_WORD = r"(?is)[-+.\d].*|.* .*\d.*|true|false|inf|infinity|nan"
+
+
+def migrate(stored: State) -> None:
+    model = stored["model"]
+    _fields(model["learner"]["encoder"], model["parameters"]["max_features"])
+    for number, weights in enumerate(model["learner"]["weights"]):
+        weights["places"] = _places(number, weights) if model["multiclass"] else None
+    if "run" in stored:
+        stored["learned_under"] = stored.pop("proven")
+        _run(stored["run"])
+
+
+def _fields(encoder: State, max_features: int) -> None:
+    """Format 1 fixed a kind for every field. One that took numbers as words goes on doing so,
+    as a declared category, so that it scores the same. The others now take both."""
+    kinds, names = encoder.pop("kinds"), encoder["vocabulary"]["names"]
+    with_codes = set()
+    for name in names:
+        for mark in re.finditer("=", name) if isinstance(name, str) else ():
+            if re.fullmatch(_MAY_NOT_BE_A_WORD, name[mark.end() :]):
+                with_codes.add(name[: mark.start()])
+    has_unseen_words = len(names) == max_features
+    declared = {}
+    for name, kind in kinds.items():
+        if kind in ("category", "ignored"):
+            declared[name] = str(kind)
+        elif kind == "string" and (str(name) in with_codes or has_unseen_words):
+            declared[name] = "category"
+    uncounted = {name: -1 for name, kind in kinds.items() if kind in ("string", "category")}
+    encoder["fields"] = {"declared": declared, "words": uncounted}
+
+
+def _places(class_number: int, weights: State) -> State:
+    """All the weights that the class has stay where they are."""
+    direct = max(len(weights["v"]), 2**19 // (class_number + 1))
+    return {"direct": direct, "far": np.zeros(1, np.intc), "count": 0}
+
+
+def _run(run: State) -> None:
+    """The figures of the model are now kept apart from those of the stream."""
+    metrics = run.pop("metrics")
+    ring = ("at", "truths", "guesses", "beyonds", "hinges", "lap_hinge")
+    scorecard = {
+        "overall": metrics["overall"],
+        "hinge": metrics["hinge"],
+        "bins": metrics["bins"],
+        "window": {"tally": metrics["rolling"]} | {name: metrics[name] for name in ring},
+        "detector": run.pop("detector"),
+        "drifts": run.pop("drifts"),
+        "drift_events": run["counts"].pop("drift_events"),
+    }
+    run["trainee"] = {
+        "scorecard": scorecard,
+        "history": {"points": run.pop("history"), "stride": run.pop("stride")},
+        "first_version": run.pop("first_version"),
+    }
+    run["delayed"] = {"samples": run["delayed"]}
