@@ -1,31 +1,32 @@
 """From Arrow's columns to the library's, as Parquet files and Spark bring them."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 from pyarrow import types
-from streamsvm.records.table import Table
 
 from streamsvm.errors import StreamsvmError, quote
-from streamsvm.kinds import Kind
-from streamsvm.records.columns import Column, Numbers, Texts, Values
+from streamsvm.features.tokens import TokenizedTexts
+from streamsvm.records.columns import Column, Numbers, Values
+from streamsvm.records.rows import Table
+from streamsvm.records.schema import Schema
+from streamsvm_adapters.uses import Use, uses_of
 
 
-def table(batch: pa.RecordBatch, kinds: Mapping[Any, Kind] | None = None) -> Table:
+def table(batch: pa.RecordBatch, schema: Schema) -> Table:
     """The rows of `batch`, as the same records in JSON would give them.
 
-    A struct's fields become columns with dotted names. Columns that `kinds` ignores are left out.
+    A struct's fields become columns with dotted names. Ignored columns are left out.
     """
-    kinds = kinds or {}
     columns: dict[str, Column] = {}
-    for name, array in _leaves(batch.schema.names, batch.columns, kinds):
+    for name, array, use in _leaves(batch.schema.names, batch.columns, schema):
         if name in columns:
             raise StreamsvmError(f"two columns are named {quote(name)}")
         try:
-            columns[name] = column(name, array, kinds.get(name))
+            columns[name] = _column(name, array, use)
         except (pa.ArrowException, ValueError, KeyError, OverflowError) as error:
             raise StreamsvmError(
                 f"the column {quote(name)} ({array.type}) cannot be read: {error}; "
@@ -35,48 +36,64 @@ def table(batch: pa.RecordBatch, kinds: Mapping[Any, Kind] | None = None) -> Tab
 
 
 def _leaves(
-    names: list[str], arrays: list[pa.Array], kinds: Mapping[Any, Kind]
-) -> Iterator[tuple[str, pa.Array]]:
+    names: list[str], arrays: list[pa.Array], schema: Schema
+) -> Iterator[tuple[str, pa.Array, Use]]:
+    uses = uses_of(names, schema)
     for name, array in zip(names, arrays, strict=True):
-        if kinds.get(name) is Kind.IGNORED:
+        if uses[name] is Use.IGNORED:
             continue
         if types.is_struct(array.type):
             inner = [f"{name}.{field.name}" for field in array.type]
-            yield from _leaves(inner, array.flatten(), kinds)
+            yield from _leaves(inner, array.flatten(), schema)
         else:
-            yield name, array
+            yield name, array, uses[name]
 
 
-def column(name: str, array: pa.Array, kind: Kind | None) -> Column:
+def _column(name: str, array: pa.Array, use: Use) -> Column:
     if isinstance(array, pa.ExtensionArray):
         array = array.storage
     if types.is_dictionary(array.type):
-        if len(array.dictionary) <= len(array):
-            return Values(_python(array.dictionary), codes(array.indices))
+        if not _seldom_repeats(array):
+            return _coded(array)
         array = array.dictionary_decode()
     if types.is_decimal(array.type) and array.type.scale > 0:
         array = array.cast(pa.string()).cast(pa.float64())  # a direct cast rounds twice
-    if types.is_floating(array.type) or (types.is_integer(array.type) and kind is Kind.NUMBER):
-        return Numbers(floats(array))
+    if types.is_floating(array.type) or (types.is_integer(array.type) and use is Use.FEATURE):
+        return Numbers(_floats(array))
     if types.is_nested(array.type) or types.is_null(array.type):
         return Values(_python(array))
-    if kind in (Kind.STRING, Kind.CATEGORY) and types.is_string(array.type):
+    if types.is_string(array.type) and use is not Use.ROLE:
         array = array.fill_null("") if array.null_count else array
-        _, offsets, data = array.buffers()
-        bounds = np.frombuffer(offsets, np.int32, array.offset + len(array) + 1)[array.offset :]
+        bounds, data = _bounds(array), array.buffers()[2]
         letters = np.frombuffer(data or b"", np.uint8)[bounds[0] : bounds[-1]]
         if 2 * np.count_nonzero(letters > 127) < len(array):  # mostly ASCII, the quick kind
-            return Texts(name, bounds, data)
-    coded = array.dictionary_encode()
-    return Values(_python(coded.dictionary), codes(coded.indices))
+            return TokenizedTexts(name, bounds, data)
+    return _coded(array.dictionary_encode())
 
 
-def floats(array: pa.Array) -> NDArray[np.float64]:
+def _bounds(texts: pa.Array) -> NDArray[np.int32]:
+    """Where each string starts in its buffer, and then where the last one ends."""
+    return np.frombuffer(texts.buffers()[1], np.int32)[texts.offset :][: len(texts) + 1]
+
+
+def _seldom_repeats(array: pa.DictionaryArray) -> bool:
+    """Whether this is text that would take little more room without its dictionary."""
+    if not types.is_string(array.dictionary.type) or 2 * len(array.dictionary) < len(array):
+        return False
+    sizes = np.append(np.diff(_bounds(array.dictionary)), 0)
+    return bool(sizes[_codes(array.indices)].sum() <= 2 * sizes.sum())
+
+
+def _coded(array: pa.DictionaryArray) -> Values:
+    return Values(_python(array.dictionary), _codes(array.indices))
+
+
+def _floats(array: pa.Array) -> NDArray[np.float64]:
     """An array of numbers, with NaN for null."""
     return _filled(array, np.float64, np.nan)
 
 
-def codes(indices: pa.Array) -> NDArray[np.int32]:
+def _codes(indices: pa.Array) -> NDArray[np.int32]:
     """A dictionary's indices, with -1 for null."""
     return _filled(indices, np.int32, -1)
 

@@ -33,6 +33,8 @@ cdef class _NumberReader(RowReader):
     @cython.locals(column=Py_ssize_t, value=double)
     cdef int _add_each(self, const double* values, Py_ssize_t size, const int* columns) except -1
 
+    cdef int _add_in_place_of_nan(self, Py_ssize_t column) except -1
+
 
 cdef class MatrixReader(_NumberReader):
     cdef const double[:, ::1] block

@@ -82,6 +82,11 @@ class _NumberReader(RowReader):
                 self.encoder.row.push(self.bound[column] - 1, value)
             elif value == value:
                 self.encoder.add(self._name(column), value)
+            else:
+                self._add_in_place_of_nan(column)
+
+    def _add_in_place_of_nan(self, column: int) -> None:
+        """NaN is absent, except in a table's column that also has other values."""
 
 
 class MatrixReader(_NumberReader):

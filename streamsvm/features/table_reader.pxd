@@ -20,12 +20,15 @@ cdef class TableReader(RowReader):
 
 
 cdef class _NumberColumns(MatrixReader):
-    cdef list columns
+    cdef list columns, others
     cdef double[:, ::1] tile
-    cdef Py_ssize_t first, length
+    cdef Py_ssize_t first, current, length
 
     @cython.locals(j=Py_ssize_t, k=Py_ssize_t, column=Numbers)
     cdef int encode(self, Py_ssize_t i) except -1
+
+    @cython.locals(cells=_Cells)
+    cdef int _add_in_place_of_nan(self, Py_ssize_t column) except -1
 
 
 cdef class _Cells(RowReader):

@@ -47,9 +47,14 @@ class _NumberColumns(MatrixReader):
         tile = np.zeros((TILE, len(columns)))
         MatrixReader.__init__(self, encoder, list(columns), tile)
         self.columns: list[Numbers] = list(columns.values())
+        self.others: list[_Cells | None] = [
+            None if column.others is None else _CodedCells(encoder, name, column.others)
+            for name, column in columns.items()
+        ]
         self.tile, self.first, self.length = tile, -TILE, length
 
     def encode(self, i: int) -> None:
+        self.current = i
         if not self.first <= i < self.first + TILE:
             self.first = i
             for j in range(len(self.columns)):
@@ -57,6 +62,11 @@ class _NumberColumns(MatrixReader):
                 for k in range(min(TILE, self.length - i)):
                     self.tile[k, j] = column.array[i + k]
         MatrixReader.encode(self, i - self.first)
+
+    def _add_in_place_of_nan(self, column: int) -> None:
+        cells = self.others[column]
+        if cells is not None and cells.slot(self.current) != ABSENT:
+            cells.encode(self.current)
 
 
 class _OtherColumns(RowReader):

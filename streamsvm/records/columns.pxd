@@ -10,6 +10,7 @@ cdef class Column:
 
 cdef class Numbers(Column):
     cdef readonly const double[:] array
+    cdef readonly Column others
 
     cpdef object get(self, Py_ssize_t i)
 

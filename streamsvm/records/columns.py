@@ -21,17 +21,22 @@ class Column:
 
 
 class Numbers(Column):
-    """NaN is absent."""
+    """NaN is absent, unless `others` has a value in that row, such as a stray word."""
 
-    def __init__(self, array: NDArray[Any]) -> None:
+    def __init__(self, array: NDArray[Any], others: "Values | None" = None) -> None:
         self.array = np.asarray(array, np.float64)
+        self.others = others
+        if others is not None and len(others) != len(array):
+            raise ValueError("the numbers and the other values differ in length")
 
     def __len__(self) -> int:
         return len(self.array)
 
     def get(self, i: int) -> Any:
         value = self.array[i]
-        return value if value == value else None
+        if value == value:
+            return value
+        return None if self.others is None else self.others.get(i)
 
 
 class Values(Column):

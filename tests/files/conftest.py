@@ -30,3 +30,11 @@ def replayed(save):
         return others[-1]
 
     return replayed
+
+
+@pytest.fixture
+def only_in_bulk(monkeypatch):
+    """Fails the test if a block of CSV or JSON Lines is read record by record."""
+    for slow_way in ("csv.reader._careful", "jsonlines._records"):
+        target = f"streamsvm_adapters.files.formats.{slow_way}"
+        monkeypatch.setattr(target, lambda *_: pytest.fail("read record by record"))

@@ -14,14 +14,14 @@ from streamsvm.protocols import Batch, Sink
 from streamsvm.records.decoding import parse_messages
 from streamsvm.run.loop import drive
 from streamsvm.run.run import Run
-from streamsvm.settings import RunSettings
-from streamsvm_adapters.files import FileOptions, FileSource
+from streamsvm.settings import Rules, RunSettings
+from streamsvm_adapters.files import FileOptions, FileSource, messages
 from streamsvm_adapters.files.formats.reading import BLOCK_SIZE
 from streamsvm_adapters.messages import recording
 from streamsvm_adapters.messages.message import Message
 
 BLOCK_SIZES = [1, 300, 4096, BLOCK_SIZE]
-"""From a line a batch to a whole file. Only the middle ones send a small file the quick way."""
+"""From a line a batch to a whole file."""
 NOTES = ["late, again", 'said "no"', "café au lait", "two\nlines", "ok"]
 
 
@@ -54,10 +54,10 @@ def as_jsonl(rows):
     return "".join(json.dumps(row) + "\n" for row in rows).encode()
 
 
-def as_parquet(rows):
+def as_parquet(rows, **options):
     out = io.BytesIO()
     table = rows if isinstance(rows, pa.Table) else pa.Table.from_pylist(rows)
-    parquet.write_table(table, out, row_group_size=50)
+    parquet.write_table(table, out, **{"row_group_size": 50} | options)
     return out.getvalue()
 
 
@@ -131,15 +131,20 @@ def new_run(**settings):
     return Run.of(RunSettings.of(settings))
 
 
-def source(*paths, block_size=BLOCK_SIZE, **options):
-    return FileSource(FileOptions.of({"files": list(map(str, paths)), **options}), block_size)
+def source(*paths, block_size=BLOCK_SIZE, run=None, **options):
+    options = FileOptions.of({"files": list(map(str, paths)), **options})
+    return FileSource(options, block_size, learned=lambda: run.samples if run else 0)
+
+
+def published(path, **rules):
+    return list(messages(FileOptions.of({"files": [str(path)]}), Rules.of(rules)))
 
 
 def learn(*paths, run=None, block_size=BLOCK_SIZE, stop_after=None, **settings):
     """Replay files to their end, or for `stop_after` batches. `run` is taken up where it stands."""
     options = {name: settings.pop(name) for name in FileOptions.model_fields if name in settings}
     outcome = Outcome(run or new_run(**settings))
-    files = source(*paths, block_size=block_size, **options)
+    files = source(*paths, block_size=block_size, run=outcome.run, **options)
     drive(outcome.run, files, [outcome], stop=lambda: outcome.batches == stop_after)
     outcome.run.positions = json.loads(json.dumps(outcome.run.positions))
     return outcome

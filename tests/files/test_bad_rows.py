@@ -45,11 +45,13 @@ BAD = [
 @pytest.mark.parametrize(("form", "bad", "reason"), BAD)
 def test_a_bad_row_costs_only_itself(form, bad, reason, replayed, save):
     good, above = FORMATS[form](ROWS), FORMATS[form](ROWS[:1050])
-    outcome = replayed(f"a.{form}", above + b"\n" + bad + b"\n" + good.removeprefix(above))
+    outcome = replayed(
+        f"a.{form}", above + b"\n" + bad + b"\n" + good.removeprefix(above), numeric=["amount"]
+    )
     [(line, message, raw)] = outcome.rejects
     assert (line, raw) == (above.count(b"\n") + 2, bad)
     assert reason in message
-    assert outcome.model == learn(save(f"good.{form}", good)).model
+    assert outcome.model == learn(save(f"good.{form}", good), numeric=["amount"]).model
 
 
 def test_an_unclosed_quote_with_no_other_after_it(replayed):
@@ -58,7 +60,9 @@ def test_an_unclosed_quote_with_no_other_after_it(replayed):
 
 
 def test_a_row_that_spans_lines_is_placed_at_its_first(replayed):
-    outcome = replayed("a.csv", 'a,b,label\n1,"x\ny",1\n2,z,0\nmany,"x\n\ny",1\n3,z,0\n')
+    outcome = replayed(
+        "a.csv", 'a,b,label\n1,"x\ny",1\n2,z,0\nmany,"x\n\ny",1\n3,z,0\n', numeric=["a"]
+    )
     assert [(line, raw) for line, _, raw in outcome.rejects] == [(5, b'many,"x\n\ny",1')]
 
 
@@ -67,11 +71,11 @@ def test_a_parquet_row_is_placed_by_its_number(replayed):
     assert replayed("a.parquet", as_parquet(rows)).lines == [70]
 
 
-def test_a_word_far_down_a_numeric_column_does_not_retype_it(save):
+def test_a_word_far_down_a_column_of_numbers_is_learned(save):
     rows = "".join(f"{n % 17}.5,{n % 2}\n" for n in range(100_000))
     outcome = learn(save("a.csv", f"a,label\n{rows}oops,1\n2,0\n"))
-    assert (outcome.lines, outcome.run.samples) == ([100_002], 100_001)
-    assert list(outcome.run.model.weights) == ["a"]
+    assert (outcome.lines, outcome.run.samples) == ([], 100_002)
+    assert list(outcome.run.model.weights) == ["a", "a=oops"]
 
 
 def test_empty_cells_are_absent_features_and_labels(replayed):

@@ -56,15 +56,9 @@ def test_a_new_file_under_an_old_name_continues_the_model(form, path, save, capl
     assert "has other content than before" in caplog.text
 
 
-def test_a_learned_file_can_be_predicted(path):
-    run = learn(path).run
-    run.learn = False
-    assert len(learn(path, run=run).scores) == len(ROWS)
-
-
 def test_progress_rises_to_one_and_places_name_the_file(path):
     files, shares = source(path, block_size=500), []
-    files.open(None, new_run())
+    files.open(None, new_run().schema)
     while (batch := files.read()) is not None:
         if len(batch):
             assert batch.place(0)["file"] == str(path)

@@ -95,8 +95,8 @@ def test_a_pipe_is_always_new(form, save, tmp_path):
 @contextmanager
 def following(path, run):
     """Gives a function that reads until the run has that many samples and the source is idle."""
-    files = source(path, follow=True)
-    files.open(run.positions.get(files.name), run)
+    files = source(path, follow=True, run=run)
+    files.open(run.positions.get(files.name), run.schema)
 
     def settle(samples):
         deadline, idle = time.monotonic() + 30, 0

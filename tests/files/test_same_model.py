@@ -9,9 +9,9 @@ import pytest
 
 from streamsvm import OnlineSVM, replay
 from streamsvm.errors import SettingsError, StreamsvmError
+from streamsvm.records.schema import Schema
 from streamsvm.settings import Rules
 from streamsvm_adapters import arrow, read
-from streamsvm_adapters.files import FileOptions, messages
 from streamsvm_adapters.messages import recording
 from streamsvm_adapters.messages.message import Message
 from tests.files.samples import (
@@ -21,15 +21,12 @@ from tests.files.samples import (
     as_parquet,
     learn,
     learn_messages,
+    published,
     records,
     state,
 )
 
 ROWS = records(1500)
-
-
-def published(path, **rules):
-    return list(messages(FileOptions.of({"files": [str(path)]}), Rules.of(rules)))
 
 
 @pytest.mark.parametrize("form", ["csv", "jsonl", "parquet", "recording"])
@@ -44,26 +41,9 @@ def test_a_published_file_gives_the_files_model(form, save):
     assert state(learn_messages(value for _, value, _ in published(path))) == learn(path).model
 
 
-@pytest.mark.parametrize(
-    ("name", "content", "slow_way"),
-    [
-        ("a.csv", as_csv(ROWS), "csv.reader._careful"),
-        ("a.jsonl", as_jsonl(ROWS), "jsonlines._records"),
-    ],
-    ids=["csv", "jsonl"],
-)
-def test_a_clean_file_goes_the_quick_way_throughout(name, content, slow_way, save, monkeypatch):
-    monkeypatch.setattr(
-        f"streamsvm_adapters.files.formats.{slow_way}", lambda *_: pytest.fail("slow")
-    )
-    assert learn(save(name, content), block_size=4096).run.samples == len(ROWS)
-
-
-def test_a_table_of_numbers_needs_no_pyarrow(save, monkeypatch):
-    path = save("a.csv", FORMATS["numbers.csv"](ROWS))
-    expected = learn(path).model
-    monkeypatch.setattr("streamsvm_adapters.files.formats.csv.clean.CleanBlocks", None)
-    assert learn(path, block_size=4096).model == expected
+@pytest.mark.parametrize("form", ["csv", "numbers.csv", "jsonl"])
+def test_a_well_formed_file_is_read_in_bulk_throughout(form, save, only_in_bulk):
+    assert learn(save(f"a.{form}", FORMATS[form](ROWS)), block_size=4096).run.samples == len(ROWS)
 
 
 def test_json_fields_keep_each_records_order_and_may_come_and_go(replayed):
@@ -102,14 +82,13 @@ def test_nested_records_agree_in_json_and_parquet(replayed):
     assert replayed("a.parquet", as_parquet(rows), **rules).model == expected
 
 
-def test_nested_records_of_one_shape_go_the_quick_way(save, monkeypatch):
+def test_nested_records_of_one_shape_go_the_quick_way(save, only_in_bulk):
     rows = [
         {"x": {"pair": [r["amount"], r["rate"]], "of": {"colour": r["colour"]}}, "y": r["label"]}
         for r in ROWS
     ]
     rules = {"features": "x", "label": "y"}
     expected = state(learn_messages(as_jsonl(rows).splitlines(), **rules))
-    monkeypatch.setattr("streamsvm_adapters.files.formats.jsonlines._records", None)
     assert learn(save("a.jsonl", as_jsonl(rows)), block_size=4096, **rules).model == expected
 
 
@@ -159,7 +138,7 @@ def test_parquet_types_are_read_as_json_would_spell_them(replayed):
 
 def test_arrow_slices_and_large_ids_are_exact():
     batch = pa.record_batch({"id": [0, 2**62 + 1, None], "x": [0.0, None, 2.5]}).slice(1)
-    table = arrow.table(batch)
+    table = arrow.table(batch, Schema(Rules(id="id")))
     assert [table.record(0), table.record(1)] == [{"id": 2**62 + 1}, {"x": 2.5}]
 
 

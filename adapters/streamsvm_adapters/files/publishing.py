@@ -1,68 +1,64 @@
 """The records of files as messages."""
 
+import re
 import threading
 from collections.abc import Iterator
-from contextlib import suppress
 from typing import Any
 
 from pydantic_core import to_json
-from streamsvm.records.table import Table
 
-from streamsvm.errors import RecordError
-from streamsvm.kinds import Kind
-from streamsvm.protocols import Batch
-from streamsvm.records.roles import Samples, respell
-from streamsvm.records.rows import Rows
-from streamsvm.records.values import interpret
-from streamsvm.run.run import Run
-from streamsvm.settings import Rules, RunSettings
+from streamsvm.records.batch import Batch, Samples
+from streamsvm.records.rows import Table
+from streamsvm.records.schema import Schema
+from streamsvm.settings import Rules
 from streamsvm_adapters.files.formats.jsonlines import JsonBatch
-from streamsvm_adapters.files.formats.reading import BLOCK_SIZE, Context, Kinds
+from streamsvm_adapters.files.formats.reading import Context
 from streamsvm_adapters.files.formats.recording import RecordedBatch
 from streamsvm_adapters.files.options import FileOptions
 from streamsvm_adapters.files.sequence import FileSequence
+from streamsvm_adapters.uses import Use, uses_of
 
 Outgoing = tuple[bytes | None, bytes | None, int | None]
 """A key, a value, and a timestamp in milliseconds."""
 
+_WHOLE = re.compile(r"0|-?[1-9][0-9]{0,14}")
+_FRACTION = re.compile(r"-?(0|[1-9][0-9]{0,14})\.[0-9]+([eE][-+]?[0-7]?[0-9])?")
+
 
 def messages(options: FileOptions, rules: Rules) -> Iterator[Outgoing]:
     """Each record as JSON. Recordings, JSON Lines and unreadable rows stay as they are."""
-    run = Run.of(RunSettings.of(rules.part(Rules)), learn=False)
-    kinds: dict[Any, Kind] = {}
-
-    def survey(head: Rows | Samples) -> Kinds:
-        kinds.update(run.survey(head))
-        return kinds
-
-    context = Context(options, rules, frozenset(), survey, BLOCK_SIZE)
+    schema = Schema(rules)
+    context = Context(options, schema, numbers_as_text=True)
     for delivery in FileSequence(context, [], threading.Event()).deliveries():
         if delivery.batch:
-            yield from _messages(delivery.batch, rules, kinds)
+            yield from _messages(delivery.batch, schema)
 
 
-def _messages(batch: Batch, rules: Rules, kinds: Kinds) -> Iterator[Outgoing]:
+def _messages(batch: Batch, schema: Schema) -> Iterator[Outgoing]:
     rows = batch.rows
-    names = respell(rows, rules, ()) if isinstance(rows, Table) else {}
+    columns = rows.columns if isinstance(rows, Table) else {}
+    names, uses = schema.spellings(columns), uses_of(columns, schema)
     for index in range(len(batch)):
         if isinstance(batch, RecordedBatch) and (message := batch.messages[index]):
             yield message.key, message.value, message.timestamp
         elif isinstance(batch, JsonBatch) or index in batch.errors:
             yield None, batch.raw(index), None
         elif isinstance(rows, Samples):
-            yield None, to_json(_labelled(rows, index, rules)), None
+            yield None, to_json(_labelled(rows, index, schema.rules)), None
         else:
             cells = rows.record(index).items()
-            record = {names[name]: _typed(name, value, kinds) for name, value in cells}
+            record = {names[name]: _typed(value, uses[name]) for name, value in cells}
             yield None, to_json(record, fallback=str), None
 
 
-def _typed(name: str, value: Any, kinds: Kinds) -> Any:
-    """A number as a number. What is none is sent as it is, for the consumer to reject."""
-    if isinstance(value, str) and kinds.get(name) is Kind.NUMBER:
-        with suppress(RecordError):
-            return interpret(name, value, Kind.NUMBER)
-    return value
+def _typed(value: Any, use: Use) -> Any:
+    """A number as a number. Text that could be a code, such as `007` or `12e345`, stays text."""
+    if not (isinstance(value, str) and use is Use.FEATURE):
+        return value
+    text = value.strip()
+    if _WHOLE.fullmatch(text):
+        return int(text)
+    return float(text) if _FRACTION.fullmatch(text) else value
 
 
 def _labelled(samples: Samples, index: int, rules: Rules) -> dict[str, Any]:

@@ -9,16 +9,16 @@ from contextlib import nullcontext
 from functools import partial
 from typing import NamedTuple
 
-from streamsvm.protocols import Batch
+from streamsvm.records.batch import Batch
 from streamsvm_adapters.files.content import Content, is_repeatable
 from streamsvm_adapters.files.formats import detection, jsonlines, recording, sparse_text
 from streamsvm_adapters.files.formats.csv import reader as csv
-from streamsvm_adapters.files.formats.reading import Context, LineBatch
+from streamsvm_adapters.files.formats.reading import Context, Reading
 from streamsvm_adapters.files.ledger import Digest, Ledger, Mark
 from streamsvm_adapters.files.listing import Listing, stamp
 from streamsvm_adapters.files.text import Block, Text
 
-READERS: dict[str, Callable[[Text, Block, Context], Iterator[LineBatch]]] = {
+READERS: dict[str, Callable[[Text, Block, Context], Reading]] = {
     "csv": csv.read,
     "jsonl": jsonlines.read,
     "recording": recording.read,
@@ -28,7 +28,7 @@ READERS: dict[str, Callable[[Text, Block, Context], Iterator[LineBatch]]] = {
 
 log = logging.getLogger(__name__)
 
-Stage = tuple[Batch | None, Mark, float]
+_Piece = tuple[Batch | None, Mark, float]
 """A batch or else the file's end, the place after it, and the share of the file before that."""
 
 
@@ -64,7 +64,7 @@ class FileSequence:
             self._first_round = False
             self._ledger.begin_round()
 
-    def _file(self, content: Content) -> Iterator[Stage]:
+    def _file(self, content: Content) -> Iterator[_Piece]:
         untouched = self._ledger.untouched(stamp(content.status)) if content.repeatable else None
         if untouched is not None:
             self._take_up(content, untouched, finished=True)
@@ -79,19 +79,21 @@ class FileSequence:
         else:
             yield from self._text(content)
 
-    def _text(self, content: Content) -> Iterator[Stage]:
+    def _text(self, content: Content) -> Iterator[_Piece]:
         text = Text(content, self._options.encoding)
-        head = text.head()
-        form = detection.of_text(content.name, head, self._options.format)
-        if form == "csv" and self._options.header and len(head) < 2:
-            head = text.head(lines=2)
-        index, digest = self._furthest(content, head)
+        start = text.start()
+        form = detection.of_text(content.name, start, self._options.format)
+        if form == "csv" and self._options.header and len(start) < 2:
+            start = text.start(lines=2)
+        index, digest = self._furthest(content, start)
         text.resume(digest.size)
         finished = not content.followed and not text.peek(1)
         known = bool(self._take_up(content, index, finished))
         mark = partial(Mark, _full_name(content))
-        for batch in () if finished else READERS[form](text, head, self._context):
-            known = known or len(batch) > 0
+        head, batches = (None, iter(())) if finished else READERS[form](text, start, self._context)
+        for batch in batches:
+            if len(batch):
+                batch.head, head, known = head, None, True
             if known:  # a bare header is the start of too many files
                 yield batch, mark(text.digest, text.lines), text.share()
         if not known:
@@ -99,10 +101,10 @@ class FileSequence:
         elif not content.followed:
             yield None, mark(text.digest, text.lines, stamp(content.status)), 1.0
 
-    def _furthest(self, content: Content, head: Block) -> tuple[int | None, Digest]:
+    def _furthest(self, content: Content, start: Block) -> tuple[int | None, Digest]:
         """The furthest mark up to which this text is the one that was read then."""
         found: tuple[int | None, Digest] = (None, Digest())
-        if content.repeatable and (candidates := self._ledger.candidates(head.data)):
+        if content.repeatable and (candidates := self._ledger.candidates(start.data)):
             with self._open(content.name) as again:
                 text = Text(again, self._options.encoding)
                 for index, digest in candidates:
@@ -110,7 +112,7 @@ class FileSequence:
                     found = (index, digest) if text.digest == digest else found
         return found
 
-    def _parquet(self, content: Content) -> Iterator[Stage]:
+    def _parquet(self, content: Content) -> Iterator[_Piece]:
         from streamsvm_adapters.files.formats import parquet
 
         # Its footer is read first, so what comes through a pipe or a decompressor is stored.

@@ -1,69 +1,54 @@
 """Files as a `Source`. A thread reads and parses a few batches ahead of the learner."""
 
-from __future__ import annotations
-
 import queue
-import sys
 import threading
+from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-from streamsvm.protocols import Batch, Position
-from streamsvm.records.roles import Samples
-from streamsvm.records.rows import Records, Rows
+from streamsvm.protocols import Batch, Position, Records, Schema, Source
 from streamsvm_adapters.files.content import TICK, Closed
-from streamsvm_adapters.files.formats.reading import BLOCK_SIZE, Context, Kinds
+from streamsvm_adapters.files.formats.reading import BLOCK_SIZE, Context
 from streamsvm_adapters.files.ledger import Digest, Mark
 from streamsvm_adapters.files.options import FileOptions
 from streamsvm_adapters.files.sequence import Delivery, FileSequence
 
-if TYPE_CHECKING:
-    from streamsvm.run.run import Run
-
 _AHEAD = 2
-_SWITCH_SECONDS = 5e-5
-"""The reading thread needs the GIL briefly between two parses, and idles while it waits for it."""
 
 
-@dataclass
-class _Survey:
-    """The reading thread's question to the run, which only the loop's thread may touch."""
+class FileSource(Source):
+    """The records of files, in order.
 
-    head: Rows | Samples
-    answer: queue.Queue[Kinds | Exception] = field(default_factory=queue.Queue)
-
-
-class FileSource:
-    """The records of files, in order. `block_size` bytes of text make a batch."""
+    `block_size` bytes of text make a batch. `learned` tells how many samples the run has learned
+    so far, so that a file which taught nothing can be read again with other options.
+    """
 
     name = "files"
 
-    def __init__(self, options: FileOptions, block_size: int = BLOCK_SIZE) -> None:
-        self._options, self._block_size = options, block_size
+    def __init__(
+        self,
+        options: FileOptions,
+        block_size: int = BLOCK_SIZE,
+        learned: Callable[[], int] = lambda: 0,
+    ) -> None:
+        self._options, self._block_size, self._learned = options, block_size, learned
         self._how = options.model_dump_json(exclude={"files", "follow"}, exclude_defaults=True)
         self._closing = threading.Event()
         self._thread: threading.Thread | None = None
         self._progress: float | None = None
 
-    def open(self, position: Position, run: Run) -> None:
-        self._run = run
-        # A file that was learned can still be predicted, and one that taught nothing can be read
-        # again with other options.
+    def open(self, position: Position, schema: Schema) -> None:
         self._entries = [
             entry
-            for entry in (position if position and run.learn else ())
-            if entry["options"] == self._how or entry["samples_before"] < run.samples
+            for entry in position or ()
+            if entry["options"] == self._how or entry["samples_before"] < self._learned()
         ]
         self._closing = threading.Event()
-        self._ahead: queue.Queue[Delivery | _Survey | BaseException | None] = queue.Queue(_AHEAD)
+        self._ahead: queue.Queue[Delivery | BaseException | None] = queue.Queue(_AHEAD)
         self._ended = False
-        fields = frozenset(run.kinds)
-        context = Context(self._options, run.settings, fields, self._survey, self._block_size)
+        context = Context(self._options, schema, self._block_size)
         sequence = FileSequence(context, list(map(_mark, self._entries)), self._closing)
         self._thread = threading.Thread(target=self._work, args=[sequence], daemon=True)
-        self._switch_seconds = sys.getswitchinterval()
-        sys.setswitchinterval(_SWITCH_SECONDS)
         self._thread.start()
 
     def read(self) -> Batch | None:
@@ -72,14 +57,9 @@ class FileSource:
                 item = self._ahead.get(timeout=2 * TICK)
             except queue.Empty:
                 return Batch(Records([]))
-            if isinstance(item, _Survey):
-                try:
-                    item.answer.put(self._run.survey(item.head))
-                except Exception as error:  # the reader may have advice to add
-                    item.answer.put(error)
-            elif isinstance(item, BaseException):
+            if isinstance(item, BaseException):
                 raise item
-            elif item is None:
+            if item is None:
                 self._ended = True
                 self._progress = self._progress and 1.0
             else:
@@ -92,7 +72,7 @@ class FileSource:
 
     def _enter(self, index: int, mark: Mark) -> None:
         if index == len(self._entries):
-            self._entries.append({"options": self._how, "samples_before": self._run.samples})
+            self._entries.append({"options": self._how, "samples_before": self._learned()})
         self._entries[index] = self._entries[index] | mark._asdict() | {"digest": [*mark.digest]}
 
     def position(self) -> Position:
@@ -102,9 +82,6 @@ class FileSource:
         """The share of the input that has been read, if it has a known end."""
         return self._progress
 
-    def committed(self) -> None:
-        pass
-
     def close(self) -> None:
         self._closing.set()
         if self._thread:
@@ -112,7 +89,6 @@ class FileSource:
                 self._ahead.get_nowait()  # the thread may be waiting for room
             self._thread.join()
             self._thread = None
-            sys.setswitchinterval(max(self._switch_seconds, sys.getswitchinterval()))
 
     def _work(self, sequence: FileSequence) -> None:
         with suppress(Closed):
@@ -124,21 +100,10 @@ class FileSource:
             else:
                 self._hand_over(None)
 
-    def _hand_over(self, item: Delivery | _Survey | BaseException | None) -> None:
+    def _hand_over(self, item: Delivery | BaseException | None) -> None:
         if self._closing.is_set():
             raise Closed
         self._ahead.put(item)
-
-    def _survey(self, head: Rows | Samples) -> Kinds:
-        question = _Survey(head)
-        self._hand_over(question)
-        while not self._closing.is_set():
-            with suppress(queue.Empty):
-                answer = question.answer.get(timeout=TICK)
-                if isinstance(answer, Exception):
-                    raise answer
-                return answer
-        raise Closed
 
 
 def _mark(entry: dict[str, Any]) -> Mark:

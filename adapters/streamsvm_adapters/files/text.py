@@ -15,13 +15,13 @@ from streamsvm_adapters.files.content import Content
 from streamsvm_adapters.files.ledger import Digest
 from streamsvm_adapters.files.scanners.lexing import line_starts
 
-HEAD_BYTES = 8 * 2**20
-"""The most text that decides a file's format, layout and kinds."""
+_START_BYTES = 8 * 2**20
+"""The most text that decides a file's format and layout."""
 ENCODING_ADVICE = "give the file's encoding, as in --encoding cp1252 or --encoding utf-16"
 
 # A recording may spell each byte of a message in six.
 _LONGEST_LINE = 7 * MAX_RECORD_BYTES
-_HEAD_SECONDS = 1.0
+_START_SECONDS = 1.0
 
 log = logging.getLogger(__name__)
 
@@ -70,16 +70,16 @@ class Text:
         self.digest, self.lines = Digest(), 0
         """What has been skipped."""
 
-    def head(self, lines: int = 1) -> Block:
+    def start(self, lines: int = 1) -> Block:
         """The text's start. A live input is given a moment, once it has brought `lines` lines."""
         deadline = None
-        while len(self._data) < HEAD_BYTES and not self.ended:
+        while len(self._data) < _START_BYTES and not self.ended:
             if deadline is None and self._data.strip().count(b"\n") + bool(self._data) >= lines:
-                deadline = time.monotonic() + _HEAD_SECONDS
+                deadline = time.monotonic() + _START_SECONDS
             self._load()
             if deadline and time.monotonic() > deadline and not self._settled:
                 break
-        return self._block(HEAD_BYTES)
+        return self._block(_START_BYTES)
 
     @property
     def _settled(self) -> bool:

@@ -43,18 +43,18 @@ def is_parquet(name: str, start: bytes, given: Format | None) -> bool:
     return bool(re.match(b"PAR1" if named == "parquet" else rb"PAR1[\x10-\x1f]", start))
 
 
-def of_text(name: str, head: Block, given: Format | None) -> Format:
+def of_text(name: str, start: Block, given: Format | None) -> Format:
     """The format of a text. Only what was not `given` can be refused."""
     if given == "parquet" or (given is None and by_name(name) == "parquet"):
         raise StreamsvmError(f"{name} is not a Parquet file: it does not begin with PAR1")
     if given:
         return given
     for what, pattern in _FOREIGN.items():
-        if re.match(pattern, head.data):
+        if re.match(pattern, start.data):
             raise _foreign(name, what)
-    if head.data.count(0, 0, 1024) > min(len(head.data), 1024) / 4:
+    if start.data.count(0, 0, 1024) > min(len(start.data), 1024) / 4:
         raise _foreign(name, f"no text in UTF-8 (if it is text, {ENCODING_ADVICE})")
-    filled = (line for line in head if line.strip() and not line.startswith(b"#"))
+    filled = (line for line in start if line.strip() and not line.startswith(b"#"))
     lines = list(islice(filled, _GLANCE))
     found = by_name(name) or _by_lines(name, [line[:_LINE_START] for line in lines])
     return "recording" if found == "jsonl" and any(map(recording.parse, lines)) else found

@@ -5,25 +5,24 @@ from functools import partial
 from itertools import islice
 from typing import Any, NamedTuple
 
-import numpy as np
 from pydantic_core import from_json, to_json
-from streamsvm.records.table import Table
 
-from streamsvm.kinds import Kind
-from streamsvm.records.columns import Column, Numbers, Values
+from streamsvm.records.batch import Head
 from streamsvm.records.decoding import parse_messages
-from streamsvm.records.roles import feature_name
-from streamsvm.records.values import MAX_DEPTH, MAX_FIELDS, SURVEYED
-from streamsvm.settings import Rules
+from streamsvm.records.rows import Table
+from streamsvm.records.schema import Schema
+from streamsvm.records.values import MAX_DEPTH, MAX_FIELDS
 from streamsvm_adapters.files.formats.reading import (
+    HEAD_RECORDS,
     Context,
-    Kinds,
     LineBatch,
+    Reading,
     batches,
     filled_lines,
 )
-from streamsvm_adapters.files.scanners.json_lines import UniformLines
+from streamsvm_adapters.files.scanners.json_lines import JsonLines
 from streamsvm_adapters.files.text import Block, Text
+from streamsvm_adapters.uses import Use, uses_of
 
 
 class JsonBatch(LineBatch):
@@ -33,26 +32,23 @@ class JsonBatch(LineBatch):
 class _Part(NamedTuple):
     name: str
     key: bytes
+    """Empty for an element of a list."""
     role: str
-    """As `UniformLines` has it."""
+    """As `JsonLines` has it."""
 
 
-def read(text: Text, head: Block, context: Context) -> Iterator[LineBatch]:
-    rows, errors = parse_messages(islice((line for line in head if line.strip()), SURVEYED))
-    shape: list[_Part] = []
-    texts = set()
-    for index in range(len(rows)):
-        parts = list(_parts(rows.record(index)))
-        shape = max(shape, parts, key=len)
-        texts |= {part.name for part in parts if part.role == "v"}
-    kinds = context.survey(rows) if len(errors) < len(rows) else {}
-    if not _is_table(shape, kinds, context.rules):
-        return batches(text, context.block_size, _records)
+def read(text: Text, start: Block, context: Context) -> Reading:
+    rows, errors = parse_messages(islice((line for line in start if line.strip()), HEAD_RECORDS))
+    head = Head(rows) if len(errors) < len(rows) else None
+    shapes = (list(_parts(rows.record(index))) for index in range(len(rows)))
+    shape = max(shapes, key=len, default=[])
+    uses = uses_of((part.name for part in shape), context.schema)
+    if not _is_table(shape, uses, context.schema):
+        return Reading(head, batches(text, context.block_size, _records))
     for index, part in enumerate(shape):
-        is_number = kinds.get(feature_name(part.name, context.rules)) is Kind.NUMBER
-        if part.role == "n" and part.key and (part.name in texts or not is_number):
-            shape[index] = part._replace(role="v")
-    return batches(text, context.block_size, _records, partial(_columns, shape))
+        if part.role in "nv":
+            shape[index] = part._replace(role="n" if uses[part.name] is Use.FEATURE else "v")
+    return Reading(head, batches(text, context.block_size, _records, partial(_columns, shape)))
 
 
 def _parts(value: Any, name: str = "", key: bytes = b"", depth: int = 0) -> Iterator[_Part]:
@@ -71,18 +67,18 @@ def _parts(value: Any, name: str = "", key: bytes = b"", depth: int = 0) -> Iter
         yield _Part(name, b"", "]")
 
 
-def _is_table(shape: list[_Part], kinds: Kinds, rules: Rules) -> bool:
+def _is_table(shape: list[_Part], uses: dict[str, Use], schema: Schema) -> bool:
     """Whether columns with dotted names mean what such records do. Lists of tags do not."""
     scalars = [part for part in shape if part.role in "nv"]
     nests = {part.name for part in shape[1:] if part.role in "{["}
     elements = [part for part in scalars if not part.key]
+    features = schema.rules.features
     return (
         0 < len({part.name for part in scalars} - nests) == len(scalars) <= MAX_FIELDS
-        and (not rules.features or rules.features in nests)
-        and not any(name in rules.roles() or feature_name(name, rules) in kinds for name in nests)
-        and rules.features not in kinds
-        and all(part.role == "n" for part in elements)
-        and all(kinds.get(feature_name(part.name, rules)) is Kind.NUMBER for part in elements)
+        and (not features or (features in nests and features not in schema.kinds))
+        and not any(uses[name] is Use.ROLE for name in nests)
+        and not any(schema.feature_name(name) in schema.kinds for name in nests)
+        and all(part.role == "n" and uses[part.name] is Use.FEATURE for part in elements)
     )
 
 
@@ -99,16 +95,22 @@ def _columns(shape: list[_Part], block: Block) -> LineBatch | None:
     if len(shape) * len(block) > len(block.data):
         return None  # most fields are absent from most lines, so columns would be mostly gaps
     roles = "".join(part.role for part in shape).encode()
-    lines = UniformLines([part.key for part in shape], roles, len(block))
-    if not lines.scan(block.data):
+    lines = JsonLines(block.data, len(block), [part.key for part in shape], roles)
+    if not lines.scan():
         return None
-    try:
-        values = from_json(b"[%b]" % b",".join(lines.tokens.since(0)), cache_strings=False)
-    except ValueError:
-        return None
-    columns: dict[str, Column] = {
-        part.name: Numbers(cells) if part.role == "n" else Values(*lines.coded(index, values))
-        for index, (part, cells) in enumerate(zip(shape, np.asarray(lines.cells).T, strict=True))
-        if part.role in "nv"
-    }
+    columns = {}
+    for index, part in enumerate(shape):
+        if part.role not in "nv":
+            continue
+        if not part.key and lines.grid.span_counts[index]:
+            return None  # a list with text in it may be one of tags
+        try:
+            columns[part.name] = lines.grid.column(index, _values)
+        except ValueError:
+            return None
     return JsonBatch(Table(columns, len(block)), block=block)
+
+
+def _values(scalars: list[bytes]) -> list[Any]:
+    values: list[Any] = from_json(b"[%b]" % b",".join(scalars), cache_strings=False)
+    return values

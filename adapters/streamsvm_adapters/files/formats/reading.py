@@ -1,39 +1,34 @@
 """What the readers of all formats are given, and what they give."""
 
-from collections.abc import Callable, Hashable, Iterator, Mapping
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from streamsvm.errors import RecordError
-from streamsvm.kinds import Kind
-from streamsvm.protocols import Batch
-from streamsvm.records.roles import Samples
-from streamsvm.records.rows import Rows
+from streamsvm.records.batch import Batch, Head
+from streamsvm.records.schema import Schema
 from streamsvm.records.values import MAX_RECORD_BYTES
-from streamsvm.settings import Rules
 from streamsvm_adapters.files.options import FileOptions
 from streamsvm_adapters.files.text import ENCODING_ADVICE, Block, Text
 
-Kinds = Mapping[Any, Kind]
-
 BLOCK_SIZE = 4 * 2**20
 MOST_ROWS = 2**16
+HEAD_RECORDS = 1000
+"""How many of a file's first records tell its layout, and are checked before any is learned."""
 _PIECES_PER_BLOCK = 128
 
 
 @dataclass(frozen=True)
 class Context:
     options: FileOptions
-    rules: Rules
-    fields: frozenset[Hashable]
-    """The fields that the model knew at the start."""
-    survey: Callable[[Rows | Samples], Kinds]
-    """To be called with the file's first records, before its first batch."""
-    block_size: int
+    schema: Schema
+    block_size: int = BLOCK_SIZE
     """About how many bytes make a batch."""
+    numbers_as_text: bool = False
+    """Whether a table's cells are wanted as text, even those that spell numbers."""
 
 
 @dataclass(kw_only=True)
@@ -60,9 +55,17 @@ class LineBatch(Batch):
 
     def reject_other_encodings(self) -> None:
         """Reject the rows that are not UTF-8, for that reason."""
-        for index in () if _is_utf8(self.block.data) else range(len(self)):
-            if not _is_utf8(self.raw(index) or b""):
+        for index in () if is_utf8(self.block.data) else range(len(self)):
+            if not is_utf8(self.raw(index) or b""):
                 self.errors[index] = NotUtf8()
+
+
+class Reading(NamedTuple):
+    """What a reader makes of a text."""
+
+    head: Head | None
+    batches: Iterator[LineBatch]
+    """From where the text stands, which may be past its head."""
 
 
 def batches(
@@ -74,7 +77,7 @@ def batches(
 ) -> Iterator[LineBatch]:
     """Read the rest of `text`: `careful` a `piece` at a time, or `quick` up to `size` bytes.
 
-    `quick` takes only a block that is clean, and gives what `careful` would. After a refusal
+    `quick` takes only a block that is well formed, and gives what `careful` would. After a refusal
     the blocks are small and then grow again, so that a bad row slows only its neighbours.
     """
     piece = piece or max(size // _PIECES_PER_BLOCK, 1)
@@ -108,7 +111,7 @@ class NotUtf8(RecordError):
         super().__init__(f"not UTF-8; {ENCODING_ADVICE}", "unreadable")
 
 
-def _is_utf8(data: bytes) -> bool:
+def is_utf8(data: bytes) -> bool:
     try:
         return data.isascii() or bool(data.decode())
     except UnicodeDecodeError:

@@ -1,10 +1,14 @@
 """Recordings of a topic, as batches."""
 
-from collections.abc import Iterator
-
 from streamsvm.errors import RecordError
 from streamsvm.records.decoding import parse_messages
-from streamsvm_adapters.files.formats.reading import Context, LineBatch, batches, filled_lines
+from streamsvm_adapters.files.formats.reading import (
+    Context,
+    LineBatch,
+    Reading,
+    batches,
+    filled_lines,
+)
 from streamsvm_adapters.files.text import Block, Text
 from streamsvm_adapters.messages.message import Message
 from streamsvm_adapters.messages.recording import parse
@@ -14,9 +18,9 @@ class RecordedBatch(LineBatch):
     messages: list[Message | None]
 
 
-def read(text: Text, head: Block, context: Context) -> Iterator[LineBatch]:
-    """As on a topic, kinds come from each field's first value, so there is no survey."""
-    return batches(text, context.block_size, _batch)
+def read(text: Text, start: Block, context: Context) -> Reading:
+    """As on a topic, the first records are not checked ahead."""
+    return Reading(None, batches(text, context.block_size, _batch))
 
 
 def _batch(block: Block) -> LineBatch:

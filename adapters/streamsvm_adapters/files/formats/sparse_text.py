@@ -1,16 +1,22 @@
 """LIBSVM and Vowpal Wabbit text: formats that themselves say which part is the label."""
 
 import re
-from collections.abc import Iterator
 
 import numpy as np
 
 from streamsvm.errors import RecordError, quote
+from streamsvm.records.batch import Head, Samples
 from streamsvm.records.columns import Numbers, Values
-from streamsvm.records.roles import Samples
 from streamsvm.records.rows import Sparse
-from streamsvm.records.values import MAX_FIELDS, MAX_RECORD_BYTES, SURVEYED
-from streamsvm_adapters.files.formats.reading import Context, LineBatch, batches, too_large
+from streamsvm.records.values import MAX_FIELDS, MAX_NAME
+from streamsvm_adapters.files.formats.reading import (
+    HEAD_RECORDS,
+    Context,
+    LineBatch,
+    Reading,
+    batches,
+    too_large,
+)
 from streamsvm_adapters.files.scanners.sparse_lines import Fault, SparseLines
 from streamsvm_adapters.files.text import Block, Text
 
@@ -24,9 +30,10 @@ _FAULTS = {
 }
 
 
-def read(text: Text, head: Block, context: Context, vw: bool) -> Iterator[LineBatch]:
-    context.survey(_Reader(vw).read(head.first(SURVEYED)).rows)
-    return batches(text, context.block_size, _Reader(vw).read, piece=context.block_size)
+def read(text: Text, start: Block, context: Context, vw: bool) -> Reading:
+    head = Head(_Reader(vw).read(start.first(HEAD_RECORDS)).rows)
+    size = context.block_size
+    return Reading(head, batches(text, size, _Reader(vw).read, piece=size))
 
 
 class _Reader:
@@ -36,13 +43,13 @@ class _Reader:
         self._names: list[str] = []
 
     def read(self, block: Block) -> LineBatch:
-        if len(self._names) > _MOST_NAMES:
+        if len(self._names) > _MOST_NAMES or self._lines.is_full:
             self._lines, self._names = SparseLines(self._vw), []
         lines = self._lines
-        lines.scan(block.data, block.starts, MAX_RECORD_BYTES)
+        block = block.first(lines.scan(block.data, block.starts))
         self._names.extend(map(_name, lines.names.since(len(self._names))))
 
-        firsts = np.flatnonzero(np.asarray(lines.faults) != Fault.BLANK)
+        firsts = np.flatnonzero(np.asarray(lines.faults)[: len(block)] != Fault.BLANK)
         indptr = np.append(np.asarray(lines.indptr)[firsts], lines.indptr[len(block)])
         indices, values = (np.array(one[: indptr[-1]]) for one in (lines.indices, lines.values))
         features = Sparse(self._names, indptr, indices, values)
@@ -77,5 +84,8 @@ def _name(token: bytes) -> str:
 def _error(fault: Fault, rest: bytes) -> RecordError:
     if fault is Fault.TOO_LARGE:
         return too_large()
+    if fault is Fault.LONG_NAME:
+        message = f"a feature's name, with its namespace, is over {MAX_NAME:,} characters"
+        return RecordError(message, "too_large")
     word = re.split(b"[ \t]", rest, maxsplit=1)[0].decode(errors="replace")
     return RecordError(_FAULTS[fault].format(quote(word)), "unreadable")

@@ -17,7 +17,7 @@ cdef Word SCRAMBLE
     p=Bytes, first=Bytes, mantissa=Word, digits=int, exponent=int, written=int, negative=bint,
     downwards=bint, value=double,
 )
-cdef Bytes number(Bytes start, double* result, bint bare_point) noexcept nogil
+cdef Bytes number(Bytes start, double* result, unsigned char point, bint bare_point) noexcept nogil
 
 @cython.locals(wide=cython.longdouble, twice=cython.longdouble, value=double)
 cdef double _scaled(Word mantissa, int exponent) noexcept nogil

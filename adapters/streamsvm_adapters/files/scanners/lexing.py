@@ -1,6 +1,6 @@
-"""The two things that a tokenizer makes of bytes: numbers, and codes for words.
+"""What every scanner makes of bytes: lines, numbers, and codes for words.
 
-Neither needs the GIL. The bytes must end in a line feed, at which every scan stops.
+None needs the GIL. The bytes must end in a line feed, at which every scan stops.
 """
 
 from typing import Any
@@ -27,10 +27,10 @@ for _power in range(1, 28):
     POWERS[_power] = POWERS[_power - 1] * 10
 
 
-def number(start: Pointer, result: Pointer, bare_point: bool) -> Pointer:
+def number(start: Pointer, result: Pointer, point: int, bare_point: bool) -> Pointer:
     """Store the decimal number at `start`, correctly rounded. Returns its end, or else `start`.
 
-    With `bare_point`, no digit need follow the point.
+    `point` is the decimal mark. With `bare_point`, no digit need follow it.
     """
     p = start
     negative = p[0] == ord("-")
@@ -41,7 +41,7 @@ def number(start: Pointer, result: Pointer, bare_point: bool) -> Pointer:
         mantissa = 10 * mantissa + (p[0] - ord("0"))
         digits += (mantissa | digits) != 0
         p += 1
-    if p[0] == ord("."):
+    if p[0] == point:
         p += 1
         first += 1
         while ord("0") <= p[0] <= ord("9"):

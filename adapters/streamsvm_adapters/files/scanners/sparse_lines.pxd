@@ -4,7 +4,7 @@ from libc.math cimport NAN
 from streamsvm.features.vector cimport prefetch
 from streamsvm_adapters.files.scanners.lexing cimport Bytes, Interner, Word, number
 
-cdef int SOUND, BLANK, TOO_LARGE, NO_BAR, BAD_HEADER, BAD_FEATURE, REPEATED
+cdef int SOUND, BLANK, TOO_LARGE, LONG_NAME, NO_BAR, BAD_HEADER, BAD_FEATURE, REPEATED
 
 
 cdef bint _is_space(unsigned char c) noexcept nogil
@@ -16,6 +16,7 @@ cdef Bytes _past_value(Bytes p, double* result, unsigned char stop) noexcept nog
 
 
 cdef int WAITING
+cdef Py_ssize_t MAX_RECORD_BYTES, MAX_NAME, MOST_NAME_BYTES
 
 cdef struct Feature:
     Bytes space, name
@@ -35,21 +36,22 @@ cdef class SparseLines:
     cdef long long[::1] seen
     cdef long long base, size
     cdef bint vw
+    cdef readonly bint is_full
     cdef Py_ssize_t row
     cdef Bytes at
 
-    @cython.locals(text=Bytes, line=Bytes, row=Py_ssize_t, fault=int)
-    cpdef void scan(self, bytes data, const Py_ssize_t[::1] starts, Py_ssize_t longest) except *
+    @cython.locals(text=Bytes, line=Bytes, lines=Py_ssize_t, row=Py_ssize_t, fault=int)
+    cpdef Py_ssize_t scan(self, bytes data, const Py_ssize_t[::1] starts) except -1
 
     @cython.locals(end=Bytes, index=Py_ssize_t, after=Bytes, value=double)
     cdef int _libsvm(self, Bytes p) except -1 nogil
 
-    @cython.locals(end=Bytes, bar=Bytes, count=int)
+    @cython.locals(end=Bytes, bar=Bytes, count=int, weight=cython.p_double)
     cdef int _vw(self, Bytes p) except -1 nogil
 
     @cython.locals(
         end=Bytes, after=Bytes, space=Bytes, space_size=Py_ssize_t, scale=double, value=double,
-        count=int,
+        count=int, spelled=Py_ssize_t,
     )
     cdef int _namespaces(self, Bytes p) except -1 nogil
 

@@ -1,10 +1,12 @@
-"""A tokenizer of LIBSVM and Vowpal Wabbit lines, which no library reads as a quick stream."""
+"""A scanner of LIBSVM and Vowpal Wabbit lines, which no library reads as a quick stream."""
 
 from enum import IntEnum
 from typing import TYPE_CHECKING, Any
 
 import cython
 import numpy as np
+
+from streamsvm.records import values as limits
 
 if not cython.compiled:
     from math import nan as NAN
@@ -16,13 +18,17 @@ if not cython.compiled:
 Pointer = Any
 
 WAITING = 64
+MAX_RECORD_BYTES = limits.MAX_RECORD_BYTES
+MAX_NAME = limits.MAX_NAME
+MOST_NAME_BYTES = 2**25
+"""A scan ends early once the names take this much: a namespace is part of each of its names."""
 
 
 class Fault(IntEnum):
-    SOUND, BLANK, TOO_LARGE, NO_BAR, BAD_HEADER, BAD_FEATURE, REPEATED = range(7)
+    SOUND, BLANK, TOO_LARGE, LONG_NAME, NO_BAR, BAD_HEADER, BAD_FEATURE, REPEATED = range(8)
 
 
-SOUND, BLANK, TOO_LARGE, NO_BAR, BAD_HEADER, BAD_FEATURE, REPEATED = map(int, Fault)
+SOUND, BLANK, TOO_LARGE, LONG_NAME, NO_BAR, BAD_HEADER, BAD_FEATURE, REPEATED = map(int, Fault)
 
 
 class SparseLines:
@@ -45,8 +51,10 @@ class SparseLines:
         """Where each name last stood, counting all entries ever from 1."""
         self.indices, self.values = np.empty(0, np.intc), np.empty(0)
         self.base = self.size = 0
+        self.is_full = False
 
-    def scan(self, data: bytes, starts: Any, longest: int) -> None:
+    def scan(self, data: bytes, starts: Any) -> int:
+        """Returns how many lines were read: all, unless it `is_full` of names."""
         lines = len(starts) - 1
         self.words = Interner()
         self.indptr = np.zeros(lines + 1, np.longlong)
@@ -59,13 +67,13 @@ class SparseLines:
         self.size = 0
         text: Pointer = data
         with cython.nogil:
-            for row in range(starts.shape[0] - 1):
+            for row in range(lines):
                 self.row = row
                 line = text + starts[row]
                 self.at = _past_spaces(line)
                 if self.at[0] == ord("\n") or self.at[0] == ord("#"):
                     fault = BLANK
-                elif starts[row + 1] - starts[row] - 1 > longest:
+                elif starts[row + 1] - starts[row] - 1 > MAX_RECORD_BYTES:
                     fault = TOO_LARGE
                 else:
                     fault = self._vw(self.at) if self.vw else self._libsvm(self.at)
@@ -75,6 +83,10 @@ class SparseLines:
                 self.faults[row] = fault
                 self.columns[row] = self.at - line
                 self.indptr[row + 1] = self.size
+                if self.names.starts[self.names.count] > MOST_NAME_BYTES:
+                    self.is_full = True
+                    return row + 1
+        return lines
 
     def _libsvm(self, p: Pointer) -> int:
         """`label qid:7 index:value ... # comment`"""
@@ -111,7 +123,7 @@ class SparseLines:
             if bar[0] == ord("\n"):
                 return NO_BAR
             bar += 1
-        count = 0
+        count, weight = 0, cython.address(self.weights[self.row])
         while p != bar:
             self.at = p
             end = _past_word(p, ord("|"), ord("|"))
@@ -121,7 +133,7 @@ class SparseLines:
                 self.tags[self.row] = self.words.code(p, end - p)
             elif count == 0:
                 self.labels[self.row] = self.words.code(p, end - p)
-            elif count > 1 or number(p, cython.address(self.weights[self.row]), True) != end:
+            elif count > 1 or number(p, weight, ord("."), True) != end:
                 return BAD_HEADER
             count += 1
             p = _past_spaces(end)
@@ -129,7 +141,7 @@ class SparseLines:
 
     def _namespaces(self, p: Pointer) -> int:
         space = p
-        space_size = count = 0
+        space_size = count = spelled = 0
         scale = value = 1.0
         while p[0] != ord("\n"):
             self.at = p
@@ -146,7 +158,12 @@ class SparseLines:
                 scale = value
             elif end == p:
                 return BAD_FEATURE
+            elif space_size + (end - p) > 4 * MAX_NAME:  # the library counts the characters
+                return LONG_NAME
             else:
+                spelled += space_size + (end - p)
+                if spelled > MOST_NAME_BYTES:
+                    return TOO_LARGE
                 feature: Pointer = cython.address(self.waiting[count])
                 feature.space, feature.space_size = space, space_size
                 feature.name, feature.size, feature.value = p - 1, end - p + 1, scale * value
@@ -161,7 +178,7 @@ class SparseLines:
         for k in range(count):
             one: Pointer = cython.address(self.waiting[k])
             one.key = self.names.joined(one.key, one.space, one.space_size, one.name, one.size)
-            prefetch(cython.address(self.seen[one.key]))
+            prefetch(cython.address(self.seen[0]) + one.key)
         for k in range(count):
             self._add(self.waiting[k].key, self.waiting[k].value)
         return 0
@@ -200,7 +217,7 @@ def _past_word(p: Pointer, stop: int, other: int) -> Pointer:
 
 def _past_value(p: Pointer, result: Pointer, stop: int) -> Pointer:
     """The end of a word that is a number or `nan`, or else NULL."""
-    end = number(p, result, True)
+    end = number(p, result, ord("."), True)
     if end == p and p[0] in b"nN" and p[1] in b"aA" and p[2] in b"nN":
         result[0] = NAN
         end += 3

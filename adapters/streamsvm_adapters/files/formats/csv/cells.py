@@ -1,8 +1,8 @@
 """Split a table's lines into records, so that a broken one costs its own line and no other."""
 
-import csv
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from typing import NamedTuple
 
 from streamsvm.errors import RecordError
@@ -10,7 +10,7 @@ from streamsvm.records.values import MAX_RECORD_BYTES
 from streamsvm_adapters.files.formats.reading import NotUtf8, too_large
 from streamsvm_adapters.files.text import Block
 
-csv.field_size_limit(max(csv.field_size_limit(), MAX_RECORD_BYTES))
+_WITHIN_QUOTES = '(?:[^"]++|"")*+'
 
 
 class Record(NamedTuple):
@@ -21,15 +21,29 @@ class Record(NamedTuple):
 
 
 class _Unclosed(Exception):
-    """The block ends within quotes."""
+    """The text ends within quotes."""
+
+
+def unquoted(text: str) -> str:
+    """What the text between a cell's quotes stands for."""
+    return text.replace('""', '"')
 
 
 class Splitter:
-    """With a `width`, each record has that many cells or is an error."""
+    """With a `width`, each record has that many cells or is an error.
+
+    The standard library's reader would need its limit on a cell's size raised for the whole
+    process, so the cells are found by patterns.
+    """
 
     def __init__(self, separator: str, width: int | None = None) -> None:
         self.separator, self.width = separator, width
-        self._padding = re.compile(rf'(?<!")" +(?={re.escape(separator)}|$)')
+        mark, spaces = re.escape(separator), "" if separator == " " else " *+"
+        self._cells = re.compile(f'{mark}{spaces}(?:"({_WITHIN_QUOTES})"|("))?([^{mark}]*)')
+        """Each one's part within quotes, or else a quote that is left open, and the rest."""
+        well_formed = f'{spaces}(?:"{_WITHIN_QUOTES}"{spaces}|(?!")[^{mark}]*+)'
+        self._ends = re.compile(f"(?:{well_formed}{mark})*+{well_formed}")
+        self._goes_on = re.compile(f'(?:{well_formed}{mark})*+{spaces}"{_WITHIN_QUOTES}')
         self._fruitless = 0
         """Up to this line, a quote that is open at a line's end is known never to close well."""
 
@@ -42,7 +56,7 @@ class Splitter:
             cells: list[str] | RecordError
             try:
                 try:
-                    cells = self._line(lines[index])
+                    cells = self._split(lines[index])
                 except _Unclosed:
                     cells, end = self._spanning(lines, index, block.line, last)
                 cells = self._fitted(cells)
@@ -55,40 +69,37 @@ class Splitter:
             yield Record(index, end, cells)
             index = end + 1
 
-    def _line(self, line: bytes) -> list[str]:
-        """Within one line, stray quotes are taken as spreadsheets take them."""
-        if len(line) > MAX_RECORD_BYTES:
+    def _split(self, record: bytes) -> list[str]:
+        """Stray quotes are taken as spreadsheets take them."""
+        if len(record) > MAX_RECORD_BYTES:
             raise too_large()
-        text = line.decode()
+        text = record.decode()
         if '"' not in text:
             return text.split(self.separator)
-        cells = next(csv.reader([text + "\n"], delimiter=self.separator, skipinitialspace=True))
-        if cells[-1].endswith("\n"):
+        cells = self._cells.findall(self.separator + text)
+        if any(left_open for _, left_open, _ in cells):
             raise _Unclosed
-        return cells
+        return [unquoted(within) + rest for within, _, rest in cells]
 
     def _spanning(
         self, lines: list[bytes], first: int, line: int, last: bool
     ) -> tuple[list[str], int]:
         """A record with line breaks in quotes, and its last line. It must be well formed."""
-
-        def following() -> Iterator[str]:
-            size = 0
-            for index in range(first, len(lines)):
-                size += len(lines[index]) + 1
-                if size > MAX_RECORD_BYTES + 1:
-                    return
-                yield self._padding.sub('"', lines[index].decode()) + "\n"
-            if not last:
-                raise _Unclosed
-
         if line + first >= self._fruitless:
-            dialect = {"delimiter": self.separator, "skipinitialspace": True, "strict": True}
-            reader = csv.reader(following(), **dialect)  # type: ignore[arg-type]
-            try:
-                return self._fitted(next(reader)), first + reader.line_num - 1
-            except (csv.Error, RecordError, UnicodeDecodeError):
-                self._fruitless = line + first + reader.line_num - 1
+            size = 0
+            for end in range(first, len(lines)):
+                size += len(lines[end]) + 1
+                # Every line but the first begins within quotes.
+                text = '"' * (end > first) + lines[end].decode(errors="replace")
+                if size > MAX_RECORD_BYTES + 1 or not self._goes_on.fullmatch(text):
+                    break
+            else:
+                if not last:
+                    raise _Unclosed
+            if self._ends.fullmatch(text):
+                with suppress(RecordError, UnicodeDecodeError):
+                    return self._fitted(self._split(b"\n".join(lines[first : end + 1]))), end
+            self._fruitless = line + end
         raise RecordError("a quote is not closed", "unreadable")
 
     def _fitted(self, cells: list[str]) -> list[str]:

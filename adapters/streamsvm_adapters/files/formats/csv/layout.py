@@ -5,13 +5,14 @@ from collections import Counter
 from dataclasses import dataclass
 from itertools import islice
 
-from streamsvm.errors import RecordError, SettingsError, StreamsvmError, quote
-from streamsvm.records.values import MAX_FIELDS, SURVEYED, is_missing, number
+from streamsvm.errors import RecordError, StreamsvmError, quote
+from streamsvm.records.values import MAX_FIELDS, number
 from streamsvm_adapters.files.formats.csv import numerals
 from streamsvm_adapters.files.formats.csv.cells import Record, Splitter
 from streamsvm_adapters.files.formats.csv.numerals import Spelling
-from streamsvm_adapters.files.formats.reading import Context, NotUtf8
+from streamsvm_adapters.files.formats.reading import HEAD_RECORDS, Context, NotUtf8
 from streamsvm_adapters.files.text import Block
+from streamsvm_adapters.uses import Use, uses_of
 
 _SEPARATORS = "\t;|,"  # a comma is the likeliest to be within a cell, so it loses ties
 _GLANCE = 100
@@ -29,23 +30,31 @@ class TableLayout:
     """Each column's name as the file has it. A column without one is left out."""
     columns: dict[str, int]
     """The place of each column that is read."""
+    uses: dict[str, Use]
     skip: int
     """The lines above the first record."""
     head: list[list[str]]
     """The cells of the first records."""
+    numeric: set[str]
+    """The columns in which those are mostly numbers."""
     spellings: dict[str, Spelling]
-    """Those of the columns that look numeric."""
+    """How the columns write their numbers. One that is not listed is taken as it stands."""
+
+    @property
+    def width(self) -> int:
+        """How many columns there are up to the last one that has a name."""
+        return max(place for place, name in enumerate(self.header) if name) + 1
 
     def respelled(self, name: str, cells: list[str]) -> list[str]:
         """A column's cells, with its numbers as Python spells them."""
         return self.spellings[name].respell(cells) if name in self.spellings else cells
 
 
-def find_layout(name: str, head: Block, context: Context) -> TableLayout | None:
+def find_layout(name: str, start: Block, context: Context) -> TableLayout | None:
     """None if the file has no rows at all."""
-    options = context.options
-    known = {str(field).casefold() for field in (*context.fields, context.rules.label)}
-    top = head.first(20 * _GLANCE)
+    options, schema = context.options, context.schema
+    known = {str(field).casefold() for field in (*schema.fields, schema.rules.label)}
+    top = start.first(20 * _GLANCE)
     glances = {mark: _glance(top, mark) for mark in options.separator or _SEPARATORS}
     separator = max(glances, key=lambda mark: _fitness(glances[mark], known))
     rows = glances[separator]
@@ -65,12 +74,20 @@ def find_layout(name: str, head: Block, context: Context) -> TableLayout | None:
     header = [cell.strip() for cell in above[1]] if above else _numbered(rows, width, context)
     while above and not header[-1]:
         header.pop()
-    body = Block(head.data[head.starts[skip] :], skip + 1)
+    body = Block(start.data[start.starts[skip] :], skip + 1)
     first_rows = _first_rows(name, body, Splitter(separator, len(header)))
     columns = _columns(name, header, first_rows)
-    spellings = _spellings(name, columns, first_rows, separator, options.decimal)
+    uses = uses_of(columns, schema)
+    columns = {title: place for title, place in columns.items() if uses[title] is not Use.IGNORED}
+    first_cells = {
+        title: [cells[place] for cells in first_rows]
+        for title, place in columns.items()
+        if uses[title] is not Use.CATEGORY
+        and title.casefold() != (schema.rules.id or "").casefold()
+    }
+    numeric, spellings = numerals.spellings(name, first_cells, separator, options.decimal)
     header += [""] * (width - len(header))
-    return TableLayout(separator, header, columns, skip, first_rows, spellings)
+    return TableLayout(separator, header, columns, uses, skip, first_rows, numeric, spellings)
 
 
 def _glance(block: Block, separator: str) -> list[Row]:
@@ -120,11 +137,11 @@ def _recurs(cells: list[str], rows: list[Row], known: set[str]) -> bool:
 
 def _numbered(rows: list[Row], width: int, context: Context) -> list[str]:
     names = [str(place) for place in range(1, width + 1)]
-    if context.rules.label == "-1":
+    if context.schema.rules.label == "-1":
         used = (i for _, cells in rows for i, cell in enumerate(cells[:width]) if cell.strip())
         last = max(used, default=width - 1)
         # A file to predict may lack the label: then its last column is a feature of the model.
-        if names[last] not in context.fields:
+        if names[last] not in context.schema.fields:
             names[last] = "-1"
     return names
 
@@ -136,7 +153,7 @@ def _first_rows(name: str, body: Block, splitter: Splitter) -> list[list[str]]:
             raise StreamsvmError(f"{name}, line {body.line + record.first}: {record.cells}")
         if isinstance(record.cells, list) and record.cells:
             rows.append(record.cells)
-        if len(rows) == SURVEYED:
+        if len(rows) == HEAD_RECORDS:
             break
     return rows
 
@@ -153,29 +170,3 @@ def _columns(name: str, header: list[str], rows: list[list[str]]) -> dict[str, i
                 f"{quote(title)}; rename one, or give --no-header if that line is a record"
             )
     return columns
-
-
-def _spellings(
-    name: str, columns: dict[str, int], rows: list[list[str]], separator: str, given: str | None
-) -> dict[str, Spelling]:
-    """A column's own cells tell its decimal mark, or else those of the other columns do."""
-    units, votes = {}, {}
-    for title, place in columns.items():
-        cells = list(dict.fromkeys(row[place].strip() for row in rows))
-        cells = cells[:_GLANCE] if numerals.is_plain(cells) else cells
-        cells = [cell for cell in cells if not is_missing(cell)]
-        unit = numerals.unit_of(cells)
-        found = dict(zip(cells, map(Spelling(unit=unit).marks, cells), strict=True))
-        if 2 * sum(map(bool, found.values())) >= len(found):
-            units[title], votes[title] = unit, found
-    own = {title: numerals.decisive(found.values()) for title, found in votes.items()}
-    usual = numerals.decisive(filter(None, own.values())) or ("." if separator == "," else None)
-    spellings = {title: Spelling(given or own[title] or usual, units[title]) for title in votes}
-    for title, (mark, _) in spellings.items():
-        doubtful = (cell for cell, marks in votes[title].items() if marks and "," in cell)
-        if mark is None and (cell := next(doubtful, "")):
-            raise SettingsError(
-                f"{name}: the comma of {quote(cell)} in {quote(title)} may mark decimals or "
-                "thousands; give --decimal , or --decimal ."
-            )
-    return spellings
