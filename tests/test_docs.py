@@ -16,7 +16,9 @@ def blocks(page, language):
     return re.findall(rf"```{language}\n(.*?)```", (ROOT / page).read_text(), re.DOTALL)
 
 
-@pytest.mark.parametrize("page", ["README.md", "docs/library.md", "docs/late-labels.md"])
+@pytest.mark.parametrize(
+    "page", ["README.md", "docs/library.md", "docs/architecture.md", "docs/late-labels.md"]
+)
 def test_python_examples(page, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     Path("day.jsonl").write_text("\n".join(json.dumps(x | {"fraud": y}) for x, y in messy(2000)))
