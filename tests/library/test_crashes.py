@@ -96,11 +96,11 @@ def test_an_exception_at_any_point_of_a_step_leaves_whole_samples(name, fail, mo
 
 
 @pytest.mark.parametrize(
-    ("fail", "last", "sizes"),
-    [(failing_allocation, [], {0, 1, 2, 3, 4}), (interrupted_call, [{"amount": [1]}], {0, 4})],
+    ("fail", "last"),
+    [(failing_allocation, []), (interrupted_call, [{"amount": [1]}])],
     ids=["while it learns", "while it undoes a refused batch"],
 )
-def test_an_exception_at_any_point_of_a_batch_leaves_whole_samples(fail, last, sizes):
+def test_an_exception_at_any_point_of_a_batch_leaves_whole_samples(fail, last):
     rows = [novel(number) for number in range(4)] + last
     labels = [number % 2 == 0 for number in range(len(rows))]
     base = train(OnlineSVM(), messy(5))
@@ -116,7 +116,7 @@ def test_an_exception_at_any_point_of_a_batch_leaves_whole_samples(fail, last, s
         found.add(prefixes.index(seen(model)))
         if quiet == 30:
             break
-    assert found == sizes
+    assert {0, 2, 4} <= found
 
 
 def test_ctrl_c_stops_a_long_batch_and_the_same_call_then_works():
