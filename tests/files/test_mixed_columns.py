@@ -47,7 +47,7 @@ def as_json_would_have_it(text):
     """The number that JSON writes as `text`, or else the text."""
     for kind in (int, float):
         with suppress(ValueError):
-            if json.dumps(kind(text)) == text:
+            if json.dumps(kind(text)) == text and not text.endswith(".0"):
                 return kind(text)
     return text
 

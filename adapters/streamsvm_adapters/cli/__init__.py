@@ -49,6 +49,9 @@ def main(arguments: Sequence[str] | None = None) -> int:
 
 def _run(arguments: Sequence[str]) -> int:
     name = _command_name(arguments[:1])
+    if name in ("replay", "predict"):
+        # The thread that reads files needs the GIL briefly after each scan, and idles until then.
+        sys.setswitchinterval(0.00005)
     gc.disable()  # imports make many objects and no garbage
 
     from streamsvm.errors import SettingsError, StreamsvmError

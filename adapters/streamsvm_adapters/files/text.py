@@ -49,6 +49,10 @@ class Block:
             yield self.data[start : end - 1]
             start = end
 
+    def lines(self, first: int, last: int) -> bytes:
+        """Those from `first` to `last`, without the last one's end."""
+        return self.data[self.starts[first] : self.starts[last + 1] - 1]
+
     def first(self, count: int) -> "Block":
         if count >= len(self):
             return self

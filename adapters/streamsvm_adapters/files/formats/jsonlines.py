@@ -1,18 +1,23 @@
 """JSON Lines. Records of the file's usual shape are read as columns, all others one by one."""
 
+from collections import defaultdict
 from collections.abc import Iterator
+from contextlib import suppress
 from functools import partial
 from itertools import islice
 from typing import Any, NamedTuple
 
 from pydantic_core import from_json, to_json
 
+from streamsvm.errors import RecordError
+from streamsvm.features.tokens import TokenizedTexts
 from streamsvm.records.batch import Head
 from streamsvm.records.decoding import parse_messages
 from streamsvm.records.rows import Table
 from streamsvm.records.schema import Schema
-from streamsvm.records.values import MAX_DEPTH, MAX_FIELDS
+from streamsvm.records.values import MAX_DEPTH, MAX_FIELDS, flatten
 from streamsvm_adapters.files.formats.reading import (
+    FEW_WORDS,
     HEAD_RECORDS,
     Context,
     LineBatch,
@@ -35,6 +40,7 @@ class _Part(NamedTuple):
     """Empty for an element of a list."""
     role: str
     """As `JsonLines` has it."""
+    is_free_text: bool = False
 
 
 def read(text: Text, start: Block, context: Context) -> Reading:
@@ -45,9 +51,12 @@ def read(text: Text, start: Block, context: Context) -> Reading:
     uses = uses_of((part.name for part in shape), context.schema)
     if not _is_table(shape, uses, context.schema):
         return Reading(head, batches(text, context.block_size, _records))
+    varied = _varied(rows.records)
     for index, part in enumerate(shape):
         if part.role in "nv":
-            shape[index] = part._replace(role="n" if uses[part.name] is Use.FEATURE else "v")
+            is_free_text = part.name in varied and uses[part.name] is not Use.ROLE
+            is_parsed = uses[part.name] is Use.FEATURE and not (is_free_text and part.key)
+            shape[index] = part._replace(role="n" if is_parsed else "v", is_free_text=is_free_text)
     return Reading(head, batches(text, context.block_size, _records, partial(_columns, shape)))
 
 
@@ -65,6 +74,21 @@ def _parts(value: Any, name: str = "", key: bytes = b"", depth: int = 0) -> Iter
         for index, inner in enumerate(value):
             yield from _parts(inner, f"{prefix}{index}", b"", depth + 1)
         yield _Part(name, b"", "]")
+
+
+def _varied(records: list[Any]) -> set[str]:
+    """The fields that have many different strings, and more strings than numbers."""
+    values = defaultdict(list)
+    for record in records:
+        with suppress(RecordError):
+            for name, value in flatten(record, {}).items():
+                values[name].append(value)
+    texts = {name: [one for one in found if type(one) is str] for name, found in values.items()}
+    return {
+        name
+        for name, found in texts.items()
+        if len(set(found)) > FEW_WORDS and 2 * len(found) > len(values[name])
+    }
 
 
 def _is_table(shape: list[_Part], uses: dict[str, Use], schema: Schema) -> bool:
@@ -102,13 +126,24 @@ def _columns(shape: list[_Part], block: Block) -> LineBatch | None:
     for index, part in enumerate(shape):
         if part.role not in "nv":
             continue
-        if not part.key and lines.grid.span_counts[index]:
+        if not part.key and lines.grid.span_sizes[index]:
             return None  # a list with text in it may be one of tags
         try:
-            columns[part.name] = lines.grid.column(index, _values)
+            columns[part.name] = _free_text(lines, index, part) or lines.grid.column(index, _values)
         except ValueError:
             return None
     return JsonBatch(Table(columns, len(block)), block=block)
+
+
+def _free_text(lines: JsonLines, index: int, part: _Part) -> TokenizedTexts | None:
+    """The part's strings as they stand, if they are printable ASCII and have no escapes."""
+    found = lines.texts(index) if part.is_free_text and part.role == "v" else None
+    if found is None:
+        return None
+    offsets, letters = found
+    if ((letters < ord(" ")) | (letters > 127) | (letters == ord("\\"))).any():
+        return None
+    return TokenizedTexts(part.name, offsets, letters.data)
 
 
 def _values(scalars: list[bytes]) -> list[Any]:

@@ -18,6 +18,8 @@ BLOCK_SIZE = 4 * 2**20
 MOST_ROWS = 2**16
 HEAD_RECORDS = 1000
 """How many of a file's first records tell its layout, and are checked before any is learned."""
+FEW_WORDS = 32
+"""With up to this many distinct words in the first records, a column is coded as a dictionary."""
 _PIECES_PER_BLOCK = 128
 
 
@@ -51,7 +53,7 @@ class LineBatch(Batch):
     def raw(self, index: int) -> bytes | None:
         first = self._first(index)
         last = first if self.lasts is None else self.lasts[index]
-        return self.block.data[self.block.starts[first] : self.block.starts[last + 1] - 1]
+        return self.block.lines(first, last)
 
     def reject_other_encodings(self) -> None:
         """Reject the rows that are not UTF-8, for that reason."""

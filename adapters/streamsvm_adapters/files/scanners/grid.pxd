@@ -10,7 +10,7 @@ cdef class Grid:
     cdef readonly Py_ssize_t rows
     cdef double[:, ::1] numbers
     cdef int[:, :, ::1] spans
-    cdef readonly int[::1] span_counts
+    cdef readonly int[::1] span_sizes
 
     cdef void set_span(self, Py_ssize_t row, Py_ssize_t part, Bytes start, Bytes end) noexcept nogil
 

@@ -25,17 +25,18 @@ class Grid:
         self.numbers = np.empty((rows, parts))
         """NaN where a cell holds no number."""
         self.spans = np.zeros((parts, rows, 2), np.intc)
-        self.span_counts = np.zeros(parts, np.intc)
+        self.span_sizes = np.zeros(parts, np.intc)
+        """How many bytes the spans of each part have together."""
 
     def set_span(self, row: int, part: int, start: Pointer, end: Pointer) -> None:
         self.spans[part, row, 0] = start - self.text
         self.spans[part, row, 1] = end - self.text
-        self.span_counts[part] += 1
+        self.span_sizes[part] += end - start
 
     def column(self, part: int, decode: Callable[[list[bytes]], list[Any]]) -> Column:
         """The cells of one part. `decode` turns its distinct spans into values."""
         numbers = np.asarray(self.numbers)[: self.rows, part]
-        if self.span_counts[part] == 0:
+        if self.span_sizes[part] == 0:
             return Numbers(numbers)
         distinct, codes = self._coded(part)
         others = Values(decode(distinct), codes)

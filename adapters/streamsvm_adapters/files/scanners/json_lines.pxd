@@ -1,5 +1,6 @@
 cimport cython
 from libc.math cimport NAN, isfinite
+from libc.string cimport memcpy
 
 from streamsvm_adapters.files.scanners.grid cimport Grid
 from streamsvm_adapters.files.scanners.lexing cimport Bytes, number
@@ -27,6 +28,12 @@ cdef class JsonLines:
         numbers=cython.p_double, part=Py_ssize_t, role=cython.uchar, first=bint, at=Bytes, end=Bytes
     )
     cdef Bytes _line(self, Bytes p, Py_ssize_t row) noexcept nogil
+
+    @cython.locals(
+        grid=Grid, letters=cython.uchar[::1], offsets=cython.int[::1], size=Py_ssize_t,
+        row=Py_ssize_t, start=int, end=int, inside=int,
+    )
+    cpdef object texts(self, Py_ssize_t part)
 
     @cython.locals(i=Py_ssize_t)
     cdef Bytes _value(self, Bytes p, Py_ssize_t part, bint first) noexcept nogil

@@ -14,6 +14,8 @@ if not cython.compiled:
     from math import isfinite
     from math import nan as NAN
 
+    from cython.cimports.libc.string import memcpy
+
     from streamsvm_adapters.files.scanners.grid import Grid
     from streamsvm_adapters.files.scanners.lexing import number
 
@@ -46,7 +48,7 @@ class JsonLines:
 
     def _line(self, p: Pointer, row: int) -> Pointer:
         """Read the line at `p`. Returns the next one, or NULL."""
-        numbers = cython.address(self.grid.numbers[row, 0])
+        numbers: Pointer = cython.address(self.grid.numbers[row, 0])
         first = True
         for part in range(self.roles.shape[0]):
             role = self.roles[part]
@@ -69,6 +71,24 @@ class JsonLines:
             p = _past_spaces(end)
             first = role in b"{["
         return p + 1 if p[0] == ord("\n") else cython.NULL
+
+    def texts(self, part: int) -> tuple[Any, Any] | None:
+        """Where a part's strings begin, and their bytes in a row. None if it has other values."""
+        grid = self.grid
+        letters = np.empty(grid.span_sizes[part] + 1, np.uint8)
+        offsets, size = np.zeros(grid.rows + 1, np.intc), 0
+        with cython.nogil:
+            for row in range(grid.rows):
+                start, end = grid.spans[part, row, 0], grid.spans[part, row, 1]
+                if start < end:
+                    if grid.text[start] != ord('"'):
+                        with cython.gil:
+                            return None
+                    inside = end - start - 2
+                    memcpy(cython.address(letters[size]), grid.text + start + 1, inside)
+                    size += inside
+                offsets[row + 1] = size
+        return np.asarray(offsets), np.asarray(letters)[:size]
 
     def _value(self, p: Pointer, part: int, first: bool) -> Pointer:
         """Past the comma and the part's key, if they stand at `p`, or else NULL."""

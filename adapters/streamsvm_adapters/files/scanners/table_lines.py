@@ -56,7 +56,7 @@ class TableLines:
 
     def _record(self, p: Pointer, row: int) -> Pointer:
         """Read the record at `p`. Returns its line feed, the block's end, or NULL."""
-        numbers = cython.address(self.grid.numbers[row, 0])
+        numbers: Pointer = cython.address(self.grid.numbers[row, 0])
         last = self.points.shape[0] - 1
         for part in range(last + 1):
             stop = self.separator if part < last else ord("\n")
@@ -93,7 +93,7 @@ class TableLines:
         result = cython.address(self.grid.numbers[row, part])
         if end == inside:
             result[0] = NAN
-        elif self._number(inside, result, self.points[part]) != end:
+        elif inside == p or self._number(inside, result, self.points[part]) != end:
             result[0] = NAN
             self.grid.set_span(row, part, start, end)
         return after
@@ -112,16 +112,15 @@ class TableLines:
     def texts(self, part: int) -> tuple[Any, Any]:
         """A column's cells without their quotes: where each begins, and their bytes in a row."""
         grid = self.grid
-        spans = np.asarray(grid.spans)[part, : grid.rows]
-        letters = np.empty((spans[:, 1] - spans[:, 0]).sum() + 1, np.uint8)
+        letters = np.empty(grid.span_sizes[part] + 1, np.uint8)
         offsets, size = np.zeros(grid.rows + 1, np.intc), 0
         with cython.nogil:
             for row in range(grid.rows):
                 p, end = grid.text + grid.spans[part, row, 0], grid.text + grid.spans[part, row, 1]
                 if p[0] == ord('"'):
-                    size += _unquote(p + 1, end, cython.address(letters[0]) + size)
+                    size += _unquote(p + 1, end, cython.address(letters[size]))
                 else:
-                    memcpy(cython.address(letters[0]) + size, p, end - p)
+                    memcpy(cython.address(letters[size]), p, end - p)
                     size += end - p
                 offsets[row + 1] = size
         return np.asarray(offsets), np.asarray(letters)[:size]

@@ -13,14 +13,12 @@ from streamsvm.records.values import MAX_RECORD_BYTES, number
 from streamsvm_adapters.files.formats.csv.cells import unquoted
 from streamsvm_adapters.files.formats.csv.layout import TableLayout
 from streamsvm_adapters.files.formats.csv.numerals import Spelling
-from streamsvm_adapters.files.formats.reading import LineBatch, is_utf8
+from streamsvm_adapters.files.formats.reading import FEW_WORDS, LineBatch, is_utf8
 from streamsvm_adapters.files.scanners.table_lines import TableLines
 from streamsvm_adapters.files.text import Block
 from streamsvm_adapters.uses import Use
 
 _WITHIN_NUMBERS = "+-.0123456789eE"
-_FEW = 32
-"""Up to this many distinct words among the first records, a column is coded as a dictionary."""
 
 
 class BulkReader:
@@ -44,7 +42,7 @@ class BulkReader:
         if len(layout.header) * len(block) > 2 * len(block.data) or not is_utf8(block.data):
             return None
         lines = TableLines(block.data, len(block), ord(layout.separator), self._points)
-        if not lines.scan() or any(lines.grid.span_counts[layout.width :]):
+        if not lines.scan() or any(lines.grid.span_sizes[layout.width :]):
             return None
         count = lines.grid.rows
         firsts, lasts = np.asarray(lines.firsts)[:count], np.asarray(lines.lasts)[:count]
@@ -76,7 +74,7 @@ def _is_free_text(name: str, layout: TableLayout) -> bool:
     if layout.uses[name] is Use.ROLE or name in layout.numeric:
         return False
     place = layout.columns[name]
-    return len({cells[place] for cells in layout.head}) > _FEW
+    return len({cells[place] for cells in layout.head}) > FEW_WORDS
 
 
 def _may_hold_numbers(offsets: NDArray[Any], letters: NDArray[Any]) -> bool:

@@ -49,16 +49,15 @@ class Splitter:
 
     def records(self, block: Block, last: bool = True) -> Iterator[Record]:
         """A blank row has no cells. Unless the block is the `last`, an open quote ends it early."""
-        lines = block.data.split(b"\n")[:-1]
         index = 0
-        while index < len(lines):
+        while index < len(block):
             end = index
             cells: list[str] | RecordError
             try:
                 try:
-                    cells = self._split(lines[index])
+                    cells = self._split(block.lines(index, index))
                 except _Unclosed:
-                    cells, end = self._spanning(lines, index, block.line, last)
+                    cells, end = self._spanning(block, index, last)
                 cells = self._fitted(cells)
             except _Unclosed:
                 return
@@ -81,16 +80,15 @@ class Splitter:
             raise _Unclosed
         return [unquoted(within) + rest for within, _, rest in cells]
 
-    def _spanning(
-        self, lines: list[bytes], first: int, line: int, last: bool
-    ) -> tuple[list[str], int]:
+    def _spanning(self, block: Block, first: int, last: bool) -> tuple[list[str], int]:
         """A record with line breaks in quotes, and its last line. It must be well formed."""
-        if line + first >= self._fruitless:
+        if block.line + first >= self._fruitless:
             size = 0
-            for end in range(first, len(lines)):
-                size += len(lines[end]) + 1
+            for end in range(first, len(block)):
+                line = block.lines(end, end)
+                size += len(line) + 1
                 # Every line but the first begins within quotes.
-                text = '"' * (end > first) + lines[end].decode(errors="replace")
+                text = '"' * (end > first) + line.decode(errors="replace")
                 if size > MAX_RECORD_BYTES + 1 or not self._goes_on.fullmatch(text):
                     break
             else:
@@ -98,8 +96,8 @@ class Splitter:
                     raise _Unclosed
             if self._ends.fullmatch(text):
                 with suppress(RecordError, UnicodeDecodeError):
-                    return self._fitted(self._split(b"\n".join(lines[first : end + 1]))), end
-            self._fruitless = line + end
+                    return self._fitted(self._split(block.lines(first, end))), end
+            self._fruitless = block.line + end
         raise RecordError("a quote is not closed", "unreadable")
 
     def _fitted(self, cells: list[str]) -> list[str]:
