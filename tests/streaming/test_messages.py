@@ -171,3 +171,31 @@ def test_publish_fails_on_a_message_that_the_broker_refuses(new_topic, tmp_path)
     assert done.returncode == 1
     assert "published 0 records" in done.stderr
     assert "MessageSizeTooLarge" in done.stderr
+
+
+def test_a_first_word_in_a_field_of_numbers_loses_nothing(topic, state, tmp_path):
+    rng = random.Random(0)
+    amounts = [round(rng.uniform(1, 200), 2) for _ in range(1999)]
+    records = [{"amount": "unknown", "label": False}]
+    records += [{"amount": amount, "label": amount > 100} for amount in amounts]
+    topic.send(records)
+    consume(topic, state)
+    weights, _, summary = learned(state)
+    assert (summary.samples, summary.rejected) == (2000, 0)
+    assert set(weights) == {"amount", "amount=unknown"}
+    assert summary.rolling_accuracy > 0.95
+    assert learned(state) == replayed(tmp_path / "file", records)
+
+
+def test_a_published_column_of_numbers_and_words_gives_the_model_of_its_file(
+    topic, state, tmp_path
+):
+    rng, file = random.Random(0), tmp_path / "cars.csv"
+    doors = rng.choices(["2", "3", "4", "5more"], k=1000)
+    file.write_text("doors,label\n" + "".join(f"{one},{one == '5more'}\n" for one in doors))
+    assert streamsvm("publish", file, *topic.flags()).returncode == 0
+    consume(topic, state)
+    weights, _, summary = learned(state)
+    assert (summary.samples, summary.rejected) == (1000, 0)
+    assert weights["doors=5more"] > 0
+    assert learned(state) == replayed(tmp_path / "file", file)
