@@ -51,7 +51,7 @@ class Scorecard:
         drift = Drift(
             samples=self.overall.count,
             error_before=self.detector.error_before,
-            error_after=self.detector.recent_errors / self.detector.recent,
+            error_after=float(self.detector.recent_errors) / self.detector.recent,
         )
         self._add_drifts([drift], 1)
         return drift

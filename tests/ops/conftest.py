@@ -12,13 +12,13 @@ def status():
 
 @pytest.fixture
 def run():
-    return trained()
+    return trained(numeric=["amount"])
 
 
 @pytest.fixture
 def monitor(run, status):
     with Monitor("127.0.0.1:0", lambda: status) as listening:
-        listening.open(None, run)
+        listening.open(None, run.view)
         yield listening
 
 

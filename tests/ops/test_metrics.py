@@ -58,7 +58,7 @@ def test_the_daemons_own_figures_are_there(client):
 
 
 def test_undefined_is_nan(client, monitor, status):
-    monitor.open(None, trained([]))
+    monitor.open(None, trained([]).view)
     status.checkpoint_age = None
     metrics = client.metrics()
     assert metrics["streamsvm_samples_total",] == 0
@@ -68,7 +68,9 @@ def test_undefined_is_nan(client, monitor, status):
 
 def test_class_names_stay_text_and_are_bounded(client, monitor):
     labels = ["cat", 'a"} 1\nstreamsvm_f1{b="', "x" * 500, "\x1b[2J", *range(2, 100)]
-    monitor.open(None, trained([{"a": 1, "label": label} for label in labels], multiclass=True))
+    monitor.open(
+        None, trained([{"a": 1, "label": label} for label in labels], multiclass=True).view
+    )
     cells = {key[1:]: n for key, n in client.metrics().items() if "confusion" in key[0]}
     names = {actual for actual, _ in cells}
     assert len(names) == MAX_CLASSES + 1

@@ -35,7 +35,7 @@ def test_nothing_is_learned_or_counted(client, run):
 
 def test_the_record_rules_apply(client, monitor):
     rows = [{"y": "spam" if row.pop("label") else "ham", "x": row} for row in records(200)]
-    monitor.open(None, trained(rows, features="x", label="y", labels=("ham", "spam")))
+    monitor.open(None, trained(rows, features="x", label="y", labels=("ham", "spam")).view)
     plain = client.predict({"x": {"amount": 2}})
     assert plain[1]["label"] == "spam"
     assert client.predict({"x": {"amount": "2", "country": None}, "y": "ham"}) == plain
@@ -92,10 +92,10 @@ def test_any_body_is_answered_or_refused_in_json(client, body):
 
 def test_an_answer_during_learning_is_that_of_a_whole_model_version(monitor, run):
     probe, twin = {"amount": 0.3, "country": "B"}, trained()
-    scores = {200: twin.predict([dict(probe)])[0]["score"]}
+    scores = {200: twin.view.predict([dict(probe)])[0]["score"]}
     for version, record in enumerate(records(10_000, seed=1), 201):
         learn(twin, [record])
-        scores[version] = twin.predict([dict(probe)])[0]["score"]
+        scores[version] = twin.view.predict([dict(probe)])[0]["score"]
 
     def ask_until_learned():
         with Client(monitor.address) as client:

@@ -128,8 +128,8 @@ def test_absent_values_and_new_fields(topic, state, tmp_path):
 
     topic.send([{"c": 2, "label": 1}, {"c": None, "label": 0}, {"a": "word", "label": 1}] * 2)
     summary = json.loads(consume(topic, state).stdout)
-    assert (summary["samples"], summary["rejected"]) == (6, 2)
-    assert set(learned(state)[0]) == {"a", "b", "c"}
+    assert (summary["samples"], summary["rejected"]) == (8, 0)
+    assert set(learned(state)[0]) == {"a", "b", "c", "a=word"}
 
 
 def test_mostly_rejected_records_fail_the_job(topic, state):
