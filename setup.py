@@ -1,7 +1,8 @@
 """Compile every module that has a `.pxd` file of C types beside it.
 
 With STREAMSVM_BOUNDS_CHECKS=1, an index outside an array raises where it would corrupt memory.
-That build is slower, and is meant for tests.
+So do the assertions that stand where a loop goes by pointer. That build is slower,
+and is meant for tests.
 """
 
 import os
@@ -44,6 +45,7 @@ extensions = [
         ".".join(types.relative_to(root).with_suffix("").parts),
         [str(types.with_suffix(".py"))],
         depends=[last_switch()],
+        define_macros=[] if CHECKED else [("CYTHON_WITHOUT_ASSERTIONS", None)],
         extra_compile_args=FLAGS,
     )
     for root in (Path(), Path("adapters"))

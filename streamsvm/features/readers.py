@@ -59,6 +59,7 @@ class _NumberReader(RowReader):
         """Add C arrays of values and of their columns; without `columns`, they are 0, 1, 2, …"""
         row = self.encoder.row
         start = row.reserve(size)
+        assert start + size <= len(row.slots)
         slots, unbound = cython.address(row.slots[start]), 0
         for k in range(size):
             slots[k] = self.bound[columns[k] if columns else k] - 1

@@ -83,6 +83,13 @@ class SparseVector:
                 self.slots[k] = other.slots[k]
         self.size, self.dense = other.size, other.dense
 
+    def is_within(self, length: int) -> bool:
+        """Whether an array of this length has all its slots."""
+        for k in range(self.size):  # noqa: SIM110
+            if not 0 <= self.slots[k] < length:
+                return False
+        return True
+
     def dot(self, vector: Any) -> float:
         values = cython.address(self.values[0])
         if self.dense:

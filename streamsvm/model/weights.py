@@ -66,6 +66,7 @@ class Weights:
             self._evaluate(z)
 
     def _evaluate(self, z: SparseVector) -> None:
+        assert z.is_within(min(len(self.v), len(self.u)))
         by_v = z.dot(cython.address(self.v[0]))
         self.score = self.mean_score = self.scale * by_v + self.bias
         if self.averaged:
@@ -107,6 +108,7 @@ class Weights:
             self._add(amount / self.scale, direction)
 
     def _add(self, to_v: float, direction: SparseVector) -> None:
+        assert direction.is_within(min(len(self.v), len(self.u)))
         direction.add_to(cython.address(self.v[0]), to_v)
         if self.averaged:
             direction.add_to(cython.address(self.u[0]), -to_v * self.v_share / self.u_share)
