@@ -17,6 +17,7 @@ C_FOLDER = "build/cython-checked" if CHECKED else "build/cython"
 # None of these changes a result. Fused multiply-adds would, from one processor to the next;
 # errno and floating-point traps, which nothing here uses, keep loops from being vectorised.
 FLAGS = ["-O3", "-g0", "-ffp-contract=off", "-fno-math-errno", "-fno-trapping-math"]
+FLAGS += ["-falign-loops=32"]  # or the speed of a short loop depends on where it happens to lie
 DIRECTIVES = {
     "language_level": 3,
     "annotation_typing": False,  # annotations are for mypy; the C types are in the .pxd

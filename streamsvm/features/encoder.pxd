@@ -27,9 +27,10 @@ cdef class Encoder:
     cdef readonly SparseVector row
     cdef Tokens tokens
     cdef SparseVector token_slots
-    cdef dict fresh, fresh_amounts, fresh_fields
+    cdef dict fresh, fresh_fields
+    cdef SparseVector fresh_amounts
     cdef list counted_fields
-    cdef Py_ssize_t unsettled
+    cdef Py_ssize_t unsettled, dense_size
     cdef bint from_record
     cdef list last_names
     cdef SparseVector last_slots
@@ -67,5 +68,5 @@ cdef class Encoder:
     @cython.locals(is_new=bint)
     cdef inline bint _is_new_in_text(self, int slot) except -1
 
-    @cython.locals(key=uint64_t, amount=double, field=TextField)
+    @cython.locals(k=Py_ssize_t, key=uint64_t, field=TextField)
     cdef int admit(self) except -1

@@ -53,12 +53,14 @@ class Encoder:
         self.tokens, self.token_slots = Tokens(), SparseVector()
         self.fresh: dict[int, Hashable] = {}
         """The row's names that have no slot yet, by fingerprint."""
-        self.fresh_amounts: dict[int, float] = {}
+        self.fresh_amounts = SparseVector()
         self.fresh_fields: dict[Hashable, TextField] = {}
         self.counted_fields: list[TextField] = []
         """The fields that gave the row a word, and that count their words."""
         self.unsettled = 0
         """How many entries those four hold for this row."""
+        self.dense_size = -1
+        """A size at which the row is known to be dense, which spares it the check."""
         self.from_record = False
         self.restored()
 
@@ -74,20 +76,22 @@ class Encoder:
     def begin(self, from_record: bool) -> None:
         """Start a row. Records may nest; a program's rows may not."""
         self.from_record = from_record
-        self.row.size = 0
+        self.row.size, self.dense_size = 0, -1
         if self.unsettled:
             self._forget_unsettled()
 
     def _forget_unsettled(self) -> None:
         self.fresh.clear()
-        self.fresh_amounts.clear()
-        self.fresh_fields.clear()
-        self.counted_fields.clear()
+        self.fresh_amounts.size = 0
+        if self.fresh_fields:
+            self.fresh_fields.clear()
+        if self.counted_fields:
+            self.counted_fields.clear()
         self.unsettled = 0
 
     def size(self) -> int:
         """How many entries the row has once it is admitted."""
-        return self.row.size + (len(self.fresh) if self.unsettled else 0)
+        return self.row.size + self.fresh_amounts.size
 
     def read(self, x: Mapping[Any, Any], from_record: bool) -> None:
         self.begin(from_record)
@@ -185,8 +189,10 @@ class Encoder:
 
     def _add_fresh(self, key: int, name: Hashable, amount: float) -> None:
         self.unsettled += 1
-        self.fresh_amounts[key] = amount
+        self.fresh_amounts.reserve(1)
         self.fresh[key] = name
+        if len(self.fresh) > self.fresh_amounts.size:  # or the row has named it before
+            self.fresh_amounts.append(0, amount)
 
     def _text_field(self, name: Hashable) -> TextField:
         field = self.fields.of_text.get(name)
@@ -248,8 +254,8 @@ class Encoder:
             self.fields.of_text.update(self.fresh_fields)
         if self.fresh:
             self.vocabulary.admit(self.fresh)
-        for key, amount in self.fresh_amounts.items():
-            self.row.append(self.vocabulary.find(key), amount)
+        for k, key in enumerate(self.fresh):
+            self.row.append(self.vocabulary.find(key), self.fresh_amounts.values[k])
         for field in self.counted_fields:
             self.fields.count_word(field)
         self._forget_unsettled()

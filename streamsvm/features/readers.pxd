@@ -24,11 +24,14 @@ cdef class RecordReader(RowReader):
 cdef class _NumberReader(RowReader):
     cdef object names
     cdef int[::1] bound
+    cdef bint is_in_order
 
     cdef object _name(self, Py_ssize_t column)
 
     @cython.locals(unbound=int)
     cdef int _add(self, const double* values, Py_ssize_t size, const int* columns) except -1
+
+    cdef void _vouch_for(self, SparseVector row) noexcept
 
     @cython.locals(column=Py_ssize_t, value=double)
     cdef int _add_each(self, const double* values, Py_ssize_t size, const int* columns) except -1

@@ -15,7 +15,7 @@ if not cython.compiled:
     from cython.cimports.streamsvm.features.vector import prefetch
 
     from streamsvm.features.encoder import Encoder
-    from streamsvm.features.vector import inner
+    from streamsvm.features.vector import SparseVector, inner
     from streamsvm.records.rows import Rows, Sparse
 
 LARGEST = values.LARGEST
@@ -51,6 +51,7 @@ class _NumberReader(RowReader):
         RowReader.__init__(self, encoder)
         self.names = names
         self.bound = bound
+        self.is_in_order = False
 
     def _name(self, column: int) -> Hashable:
         return column if self.names is None else self.names[column]
@@ -71,8 +72,17 @@ class _NumberReader(RowReader):
                 prefetch(cython.address(columns[k + max(size, AHEAD)]))
         if unbound >= 0 and inner(values, values, size) < LARGEST:  # no NaN, and nothing huge
             row.size = start + size
+            if start == 0 and not columns:
+                self._vouch_for(row)
         else:
             self._add_each(values, size, columns)
+
+    def _vouch_for(self, row: SparseVector) -> None:
+        """A column's slot never changes, so if one whole row is dense, all are."""
+        if not self.is_in_order:
+            row.classify()
+            self.is_in_order = row.dense
+        self.encoder.dense_size = row.size if self.is_in_order else -1
 
     def _add_each(self, values: Any, size: int, columns: Any) -> None:
         for k in range(size):

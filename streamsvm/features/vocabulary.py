@@ -130,7 +130,9 @@ class Vocabulary:
     def admit(self, fresh: dict[int, Hashable]) -> None:
         """Give slots to these new names, by fingerprint: to all that fit or, on error, none."""
         slot = len(self.names)
-        names = list(fresh.values())[: self.limit - slot]
+        names = [name for name in fresh.values()]  # noqa: C416 (compiled, this is the quicker)
+        if slot + len(names) > self.limit:
+            del names[self.limit - slot :]
         if slot + len(names) > len(self.keys):
             self._reindex(grown(self.keys, slot + len(names)))
         self.names.extend(names)  # the last thing that can fail

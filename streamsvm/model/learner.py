@@ -98,13 +98,16 @@ class Learner:
 
     def score(self) -> None:
         """Set `answer` for the encoded row. Changes no state."""
-        if self.encoder.size() > self.longest_row:
+        if self.encoder.row.size + self.encoder.fresh_amounts.size > self.longest_row:
             self._make_room_for_row(self.encoder.size())
         self._standardise()
         self._evaluate()
 
     def _standardise(self) -> None:
-        self.encoder.row.classify()
+        if self.encoder.row.size == self.encoder.dense_size:
+            self.encoder.row.dense = True
+        else:
+            self.encoder.row.classify()
         if self.scaler is not None:
             self.scaler.standardise(self.encoder.row, self.standardised)
 
@@ -190,7 +193,7 @@ class Learner:
         self.step.make_room(width)
         for w in weights:
             w.make_room(width, entries, self.step.shrinks())
-            self.has_far_slots |= w.places is not None and w.places.has_far_slots
+            self.has_far_slots |= w.has_far_slots
 
     def _make_room_for_row(self, size: int) -> None:
         expansion = size if self.kernel is None else self.kernel.longest(size)

@@ -11,7 +11,6 @@ cdef class Places:
     cdef public int[::1] far
     cdef int[::1] index
     cdef int shift
-    cdef bint has_far_slots
     cdef SparseVector placed
 
     @cython.locals(k=int, index="int[::1]", shift=int)

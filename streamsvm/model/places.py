@@ -35,7 +35,6 @@ class Places:
         self.restored()
 
     def restored(self) -> None:
-        self.has_far_slots = self.count > 0
         self._reindex(self.far)
 
     def _reindex(self, far: Any) -> None:
@@ -57,7 +56,6 @@ class Places:
             return width
         if self.count + entries > len(self.far):
             self._reindex(grown(self.far, self.count + entries))
-        self.has_far_slots = True
         return self.direct + 1 + len(self.far)
 
     def locate(self, z: SparseVector, adding: bool) -> None:

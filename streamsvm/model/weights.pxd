@@ -9,7 +9,7 @@ cdef double LEAST_SCALE, TINY
 
 @cython.final
 cdef class Weights:
-    cdef bint averaged
+    cdef bint averaged, has_far_slots
     cdef readonly Places places
     cdef public double[::1] v, u
     cdef public double scale, v_share, u_share, bias, mean_bias

@@ -32,7 +32,8 @@ class Weights:
 
     def __init__(self, averaged: bool, places: Any) -> None:
         self.averaged = averaged
-        self.places: Places | None = places
+        self.places: Places = places
+        self.has_far_slots = False
         self.v = np.zeros(1)
         self.u = np.zeros(1)
         self.scale = self.v_share = self.u_share = 1.0
@@ -50,6 +51,7 @@ class Weights:
         if size > len(self.v):
             v, u = grown(self.v, size), grown(self.u, size)
             self.v, self.u, self.live = v, u, None
+        self.has_far_slots = self.places is not None and width > self.places.direct
         if shrinks and self.live is None:
             self.is_live = (np.asarray(self.v) != 0).view(np.uint8)
             live = SparseVector()
@@ -59,7 +61,7 @@ class Weights:
 
     def evaluate(self, z: SparseVector) -> None:
         """Set `score` and `mean_score` to w·z + b, for the latest iterate and for the average."""
-        if self.places is not None and self.places.has_far_slots:
+        if self.has_far_slots:
             self.places.locate(z, False)
             self._evaluate(self.places.placed)
         else:
@@ -101,7 +103,7 @@ class Weights:
     def add(self, amount: float, direction: SparseVector, bias_direction: float) -> None:
         """(w, b) ← (w, b) + amount·(direction, bias_direction), leaving the average as it is."""
         self.bias += amount * bias_direction
-        if self.places is not None and self.places.has_far_slots:
+        if self.has_far_slots:
             self.places.locate(direction, True)
             self._add(amount / self.scale, self.places.placed)
         else:

@@ -79,6 +79,8 @@ def interpret(
 
     A program's own text (not `from_record`) is never refused for what it seems to spell.
     """
+    if kind is None and type(value) is float and -LARGEST <= value <= LARGEST:
+        return value
     if kind is IGNORED or is_missing(value):
         return None
     if isinstance(value, str):
