@@ -43,7 +43,7 @@ class Weights:
 
     def restored(self) -> None:
         self.live: Any = None
-        """Under a penalty, the places where v is not 0."""
+        """Under a penalty, the places where v is not 0. Until the first fold, its size is -1."""
 
     def make_room(self, width: int, entries: int, shrinks: bool) -> None:
         """Allocate all that a step on so many entries can need, in a model of this width."""
@@ -53,10 +53,9 @@ class Weights:
             self.v, self.u, self.live = v, u, None
         self.has_far_slots = self.places is not None and width > self.places.direct
         if shrinks and self.live is None:
-            self.is_live = (np.asarray(self.v) != 0).view(np.uint8)
+            self.is_live = np.zeros(len(self.v), np.uint8)
             live = SparseVector()
-            live.size = int(np.count_nonzero(self.is_live))
-            live.slots = grown(np.flatnonzero(self.is_live).astype(np.intc), len(self.v))
+            live.slots, live.size = np.empty(len(self.v), np.intc), -1
             self.live = live
 
     def evaluate(self, z: SparseVector) -> None:
@@ -84,6 +83,13 @@ class Weights:
     def _fold(self) -> None:
         """Multiply `scale` into v. A strong penalty does this often, so it visits only the `live`
         places, and weights that decay to nothing leave those."""
+        if self.live.size < 0:
+            self.live.size = 0
+            for k in range(len(self.v)):
+                if self.v[k] != 0:
+                    self.is_live[k] = True
+                    self.live.slots[self.live.size] = k
+                    self.live.size += 1
         kept = 0
         for k in range(self.live.size):
             place = self.live.slots[k]
@@ -114,7 +120,7 @@ class Weights:
         direction.add_to(cython.address(self.v[0]), to_v)
         if self.averaged:
             direction.add_to(cython.address(self.u[0]), -to_v * self.v_share / self.u_share)
-        if self.live is not None:
+        if self.live is not None and self.live.size >= 0:
             for k in range(direction.size):
                 place = direction.slots[k]
                 if not self.is_live[place]:

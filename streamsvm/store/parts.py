@@ -8,6 +8,8 @@ import numpy as np
 
 def snapshot(part: Any) -> Any:
     """A copy of the attributes that `part` lists in STORED, and of theirs in turn."""
+    if part is None or type(part) in (float, int):
+        return part
     if hasattr(part, "STORED"):
         return {name: snapshot(getattr(part, name)) for name in part.STORED.split()}
     if _is_list_of_parts(part):
