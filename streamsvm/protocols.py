@@ -5,7 +5,7 @@ from typing import Any, Protocol, runtime_checkable
 
 from streamsvm.errors import RecordError
 from streamsvm.kinds import Kind
-from streamsvm.metrics.summary import Drift, Point, Summary
+from streamsvm.metrics.summary import Cut, Drift, Point, Summary
 from streamsvm.model.prediction import Prediction
 from streamsvm.records.batch import Batch
 from streamsvm.records.rows import Records
@@ -77,6 +77,12 @@ class RunView(Protocol):
 
     def reliability(self) -> list[tuple[float, float, int]]:
         """For each tenth of probability in use: its mean, the share that came true, the count."""
+
+    def cuts(self) -> list[Cut]:
+        """What each of some round thresholds would have flagged and caught."""
+
+    def precision_recall(self) -> list[tuple[float, float]]:
+        """The recall and the precision, as the threshold falls."""
 
     def heaviest(self, count: int) -> Sequence[tuple[Hashable, Any, float]]:
         """The weights that matter most: (name, class or None, weight)."""

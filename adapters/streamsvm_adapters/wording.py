@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 from streamsvm.settings import RunSettings
 
 if TYPE_CHECKING:
+    from streamsvm.metrics.summary import Cut
     from streamsvm.protocols import RunView
 
 ERASE_LINE = "\r\x1b[K"
@@ -21,6 +22,11 @@ def figure(value: float | None) -> str:
     if value is None:
         return "-"
     return f"{value:,}" if isinstance(value, int) else f"{value:.4{'f' if value < 1e5 else 'g'}}"
+
+
+def percent(share: float | None) -> str:
+    """A small share keeps its digits."""
+    return "-" if share is None else f"{share:.{3 if 0 < share < 0.01 else 1}%}"
 
 
 def plain(name: object, width: int = 60) -> str:
@@ -65,3 +71,12 @@ def some(names: Sequence[object], most: int = 12) -> str:
 def weight_name(feature: object, label: object | None) -> str:
     """With many classes a weight belongs to a feature and to a class."""
     return plain(feature, 36) + ("" if label is None else f" → {plain(label, 14)}")
+
+
+def cut_rows(cuts: Sequence[Cut]) -> list[tuple[str, ...]]:
+    """What each threshold would have done, under a row of headings."""
+    rows = [
+        (f"{cut['threshold']:g}", *map(percent, (cut["flagged"], cut["recall"], cut["precision"])))
+        for cut in cuts
+    ]
+    return [("threshold", "would flag", "and catch", "precision"), *rows]

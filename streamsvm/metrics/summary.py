@@ -19,10 +19,22 @@ class Point(TypedDict):
     rolling_accuracy: float
     rolling_baseline_accuracy: float
     rolling_f1: float | None
+    rolling_roc_auc: float | None
+    rolling_average_precision: float | None
+    rolling_flagged: float | None
     rolling_hinge_loss: float
     rolling_zero_one_loss: float
     rolling_beyond_margin: float
     rolling_inside_margin: float
+
+
+class Cut(TypedDict):
+    """What a threshold would have done on the labelled samples so far."""
+
+    threshold: float
+    flagged: float
+    precision: float | None
+    recall: float
 
 
 class Drift(TypedDict):
@@ -71,6 +83,12 @@ class Summary(BaseModel):
     precision: float | None = _metric("precision", "Share of predicted positives that are positive")
     recall: float | None = _metric("recall", "Share of positives that were predicted")
     f1: float | None = _metric("F1", "Harmonic mean of precision and recall")
+    roc_auc: float | None = _metric("ROC AUC", "Chance that a positive ranks above a negative")
+    average_precision: float | None = _metric(
+        "average precision", "Area under the precision-recall curve"
+    )
+    log_loss: float | None = _metric("log loss", "Mean of -log of the true class's probability")
+    flagged: float | None = _metric("flagged", "Share of all served records answered positive")
     hinge_loss: float | None = _metric("hinge loss", "Mean of max(0, 1 - margin)")
     zero_one_loss: float | None = _metric("0/1 loss", "Share of wrong predictions")
     beyond_margin: float | None = _metric(
@@ -90,6 +108,14 @@ class Summary(BaseModel):
     rolling_zero_one_loss: float | None = Field(description="0/1 loss over the window")
     rolling_beyond_margin: float | None = Field(description="Share beyond the margin in the window")
     rolling_inside_margin: float | None = Field(description="Share inside the margin in the window")
+
+    ranking_window: int = Field(description="Labelled samples that the next three figures cover")
+    rolling_roc_auc: float | None = Field(description="ROC AUC over the ranking window")
+    rolling_average_precision: float | None = Field(
+        description="Average precision over the ranking window"
+    )
+    rolling_log_loss: float | None = Field(description="Log loss over the ranking window")
+    rolling_flagged: float | None = Field(description="Share of the latest records flagged")
 
     drift_events: int = _count("drift events", "Rises in error that were reported")
     pending: int = _level("pending", "Records and labels that wait for each other")

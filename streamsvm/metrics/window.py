@@ -29,6 +29,9 @@ class Window:
         self.hinges = np.zeros(size)
         self.lap_hinge = 0.0
 
+    def restored(self) -> None:
+        self.size = len(self.hinges)
+
     def add(self, truth: int, guess: int, beyond: bool, hinge: float) -> None:
         at = self.at
         if self.tally.count == self.size:

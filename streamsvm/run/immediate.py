@@ -84,6 +84,7 @@ class ImmediatePass(Judge):
         self.guesses[i] = self.learner.guess()
         self.scores[i] = self.learner.answer.headline()
         self.probabilities[i] = self.learner.calibrate()
+        self.scorecard.note_answer(self.learner.answer.guess())
 
     def _count(self, served: Scores, probability: float, truth: int) -> None:
         guess = served.guess()

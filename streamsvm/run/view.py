@@ -5,7 +5,7 @@ from typing import Any
 
 from streamsvm.errors import RecordError
 from streamsvm.kinds import Kind
-from streamsvm.metrics.summary import Drift, Point, Summary
+from streamsvm.metrics.summary import Cut, Drift, Point, Summary
 from streamsvm.model import batches
 from streamsvm.model.prediction import Prediction
 from streamsvm.protocols import RunView
@@ -69,6 +69,14 @@ class View(RunView):
     def reliability(self) -> list[tuple[float, float, int]]:
         with self._trainee.learner:
             return self._trainee.scorecard.reliability()
+
+    def cuts(self) -> list[Cut]:
+        with self._trainee.learner:
+            return self._trainee.scorecard.ranking.cuts()
+
+    def precision_recall(self) -> list[tuple[float, float]]:
+        with self._trainee.learner:
+            return self._trainee.scorecard.ranking.curve()
 
     def heaviest(self, count: int) -> list[tuple[Hashable, Any, float]]:
         return self._trainee.model.heaviest(count)

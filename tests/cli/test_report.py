@@ -47,11 +47,14 @@ def test_two_classes(show, tmp_path):
     html, summary = report(tmp_path, records(8000, flip_at=5000), "--state", tmp_path / "state")
     page = show(html)
     charts = page.locator("figure svg").all()
-    assert len(charts) == 7
+    assert len(charts) == 9
     assert all(chart.bounding_box()["height"] > 150 for chart in charts)
     assert page.locator("li b").first.inner_text() == f"{summary['accuracy']:.1%}"
     assert {"accuracy", "F1", "baseline", "drift"} <= set(texts(page, "Rolling accuracy"))
     assert {f"{n:,}" for row in summary["confusion"] for n in row} <= set(texts(page, "Confusion"))
+    assert {"recall", "precision"} <= set(texts(page, "Precision and recall"))
+    half = page.locator("tr", has=page.get_by_text("0.5", exact=True)).locator("td")
+    assert half.all_inner_texts()[2:] == [f"{summary[n]:.1%}" for n in ("recall", "precision")]
     assert "error rose" in page.inner_text("main")
     page.set_viewport_size({"width": 390, "height": 800})
     assert page.evaluate("document.documentElement.scrollWidth") == 390
@@ -83,11 +86,11 @@ def test_many_classes(show, tmp_path):
     assert any(" → c" in text for text in texts(page, "Heaviest weights"))
 
 
-@pytest.mark.parametrize(("count", "charts"), [(0, 0), (1, 7)])
+@pytest.mark.parametrize(("count", "charts"), [(0, 0), (1, 9)])
 def test_an_empty_run_and_a_single_sample(show, tmp_path, count, charts):
     page = show(report(tmp_path, records(count))[0])
     assert page.locator("svg").count() == charts
-    assert page.get_by_text("Nothing has been learned yet").count() == 7 - charts
+    assert page.get_by_text("Nothing has been learned yet").count() == 9 - charts
 
 
 def test_size_does_not_grow_with_the_stream(tmp_path):

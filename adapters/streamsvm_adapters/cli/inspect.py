@@ -11,7 +11,7 @@ from streamsvm.run.run import Run
 from streamsvm_adapters.cli.destinations import Reporting, check_outputs
 from streamsvm_adapters.cli.output import Printing, print_summary
 from streamsvm_adapters.report import write_report
-from streamsvm_adapters.wording import plain, setup, table, weight_name
+from streamsvm_adapters.wording import cut_rows, plain, setup, table, weight_name
 
 _SOURCES = ("files", "kafka", "spark")
 _WEIGHTS = 10
@@ -43,6 +43,7 @@ def _contents(run: Run) -> dict[str, Any]:
     return run.summary().model_dump() | {
         "weights": run.model.weights,
         "intercept": run.model.intercept,
+        "thresholds": run.view.cuts(),
         "kinds": run.view.kinds(),
         "settings": run.settings.model_dump(),
         "position": _position(run),
@@ -53,6 +54,8 @@ def _print(run: Run) -> None:
     positions = [(f"{name} at", plain(json.dumps(at), 400)) for name, at in _position(run).items()]
     print(table([*setup(run.view), *positions], left=2), end="\n\n")
     print_summary(run.summary(), as_json=False)
+    if cuts := run.view.cuts():
+        print("", table(cut_rows(cuts), left=0), sep="\n")
     weights = [
         (weight_name(name, of), f"{weight:+.4f}")
         for name, of, weight in run.model.heaviest(_WEIGHTS)

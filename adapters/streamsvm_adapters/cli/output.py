@@ -9,6 +9,7 @@ from streamsvm.metrics.summary import Summary, titles
 from streamsvm.settings import Settings
 from streamsvm_adapters.wording import ERASE_LINE, figure, table
 
+_FOR_RARE_CLASSES = ("roc_auc", "average_precision", "log_loss", "flagged")
 _ALWAYS_SHOWN = ("records", "samples", "features")
 
 
@@ -30,8 +31,11 @@ def print_summary(summary: Summary, as_json: bool) -> None:
     if summary.samples:
         rows += [(), ("", "overall", f"last {min(summary.window, summary.samples):,}")]
         for name, title in titles("metric").items():
-            rows.append((title, figure(values[name]), figure(values[f"rolling_{name}"])))
+            if values[name] is not None or name not in _FOR_RARE_CLASSES:
+                rows.append((title, figure(values[name]), figure(values[f"rolling_{name}"])))
     print(table(rows))
+    if summary.ranking_window > summary.window:
+        print(f"The last ROC AUC, average precision and log loss cover {summary.ranking_window:,}.")
 
 
 class _Notice(logging.Formatter):

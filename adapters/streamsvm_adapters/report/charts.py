@@ -26,6 +26,7 @@ class Chart(NamedTuple):
     draw: Callable[[Axes, RunView], None]
     span: int
     height: float
+    needs_two_classes: bool = False
 
     @property
     def size(self) -> tuple[float, float]:
@@ -73,6 +74,24 @@ def _calibration(axes: Axes, run: RunView) -> None:
     axes.plot(stated, observed, color=BLUE, linewidth=1)
     axes.scatter(stated, observed, 8 + 90 * counts / counts.max(initial=1), BLUE, zorder=3)
     axes.set(xlabel="stated probability", ylabel="observed share")
+    axes.grid()
+
+
+def _ranking(axes: Axes, run: RunView) -> None:
+    _line(axes, run, "rolling_roc_auc", label="AUC", color=BLUE)
+    _line(axes, run, "rolling_average_precision", label="av. precision", color=TEAL, linewidth=1)
+    _line(axes, run, "rolling_flagged", label="flagged", color=AMBER, linewidth=1)
+    axes.set_ylim(0, 1.02)
+    _over_time(axes, run, columns=2)
+
+
+def _precision_recall(axes: Axes, run: RunView) -> None:
+    recall, precision = np.array(run.precision_recall()).reshape(-1, 2).T
+    axes.plot(recall, precision, color=BLUE, drawstyle="steps-pre")
+    summary = run.summary()
+    if summary.precision is not None:
+        axes.scatter(summary.recall or 0, summary.precision, 30, AMBER, zorder=3, clip_on=False)
+    axes.set(xlabel="recall", ylabel="precision", xlim=(0, 1), ylim=(0, 1.02))
     axes.grid()
 
 
@@ -129,7 +148,7 @@ def _line(axes: Axes, run: RunView, name: str, **look: Any) -> None:
     axes.plot(_series(run, "samples"), _series(run, name), **look)
 
 
-def _over_time(axes: Axes, run: RunView) -> None:
+def _over_time(axes: Axes, run: RunView, columns: int = 5) -> None:
     if run.drifts():
         at = [drift["samples"] for drift in run.drifts()]
         across = axes.get_xaxis_transform()
@@ -139,7 +158,7 @@ def _over_time(axes: Axes, run: RunView) -> None:
     axes.xaxis.set_major_formatter(EngFormatter(sep=""))
     axes.set_xlabel("samples")
     axes.grid(axis="y")
-    axes.legend(loc="lower left", bbox_to_anchor=(0, 1.02), ncols=5)
+    axes.legend(loc="lower left", bbox_to_anchor=(0, 1.02), ncols=columns)
 
 
 CHARTS = [
@@ -167,5 +186,21 @@ CHARTS = [
         _weights,
         3,
         3.1,
+    ),
+    Chart(
+        "Rolling ranking",
+        "The window is long enough to hold the rarer class.",
+        _ranking,
+        2,
+        3.1,
+        needs_two_classes=True,
+    ),
+    Chart(
+        "Precision and recall",
+        "At every threshold. The dot marks the answers that were given.",
+        _precision_recall,
+        2,
+        3.3,
+        needs_two_classes=True,
     ),
 ]

@@ -9,16 +9,17 @@ from streamsvm.metrics.summary import Summary
 from streamsvm.protocols import RunView
 from streamsvm_adapters.report.charts import CHARTS, Chart
 from streamsvm_adapters.report.drawing import svg
-from streamsvm_adapters.wording import figure, setup, some
+from streamsvm_adapters.wording import cut_rows, figure, percent, setup, some
 
 
 def page(run: RunView, sources: Sequence[str]) -> str:
     summary = run.summary()
+    charts = [one for one in CHARTS if not (one.needs_two_classes and run.settings.multiclass)]
     template = files("streamsvm_adapters.report").joinpath("page.html").read_text("utf-8")
     return Template(template).substitute(
         title=escape(some(sources, 3)),
         tiles="".join(_tile(*tile) for tile in _headlines(summary)),
-        charts="".join(_card(chart, run) for chart in CHARTS),
+        charts="".join(_card(chart, run) for chart in charts) + _thresholds(run),
         setup=_pairs(setup(run)),
         drifts=_pairs(
             [
@@ -34,9 +35,6 @@ def page(run: RunView, sources: Sequence[str]) -> str:
 
 
 def _headlines(summary: Summary) -> list[tuple[str, str, str]]:
-    def percent(share: float | None) -> str:
-        return "-" if share is None else f"{share:.1%}"
-
     last = f"last {min(summary.window, summary.samples):,}"
     return [
         ("Accuracy", percent(summary.accuracy), f"baseline {percent(summary.baseline_accuracy)}"),
@@ -50,6 +48,7 @@ def _headlines(summary: Summary) -> list[tuple[str, str, str]]:
             figure(summary.f1),
             f"precision {percent(summary.precision)}, recall {percent(summary.recall)}",
         ),
+        *(_ranking_headline(summary) if summary.roc_auc is not None else ()),
         ("Hinge loss", figure(summary.hinge_loss), f"0/1 loss {figure(summary.zero_one_loss)}"),
         (
             "Samples learned",
@@ -59,16 +58,38 @@ def _headlines(summary: Summary) -> list[tuple[str, str, str]]:
     ]
 
 
+def _ranking_headline(summary: Summary) -> list[tuple[str, str, str]]:
+    note = f"average precision {figure(summary.average_precision)}, "
+    return [("ROC AUC", figure(summary.roc_auc), f"{note}log loss {figure(summary.log_loss)}")]
+
+
+def _thresholds(run: RunView) -> str:
+    """Nothing until a positive has been judged."""
+    headings, *rows = cut_rows(run.cuts())
+    lines = [_table_row("th", headings), *(_table_row("td", row) for row in rows)]
+    caption = "What each would have done on the labelled samples. Set one with --threshold."
+    table = f"<table>{''.join(lines)}</table>"
+    return _figure("Thresholds", caption, 2, table) if rows else ""
+
+
+def _table_row(tag: str, cells: Sequence[str]) -> str:
+    return f"<tr>{''.join(f'<{tag}>{escape(cell)}</{tag}>' for cell in cells)}</tr>"
+
+
 def _tile(title: str, value: str, note: str) -> str:
     return f"<li>{escape(title)}<b>{escape(value)}</b>{escape(note)}</li>"
 
 
 def _card(chart: Chart, run: RunView) -> str:
     drawn = svg(lambda axes: chart.draw(axes, run), chart.size) if run.history() else None
+    content = drawn or "<p class=empty>Nothing has been learned yet.</p>"
+    return _figure(chart.title, chart.caption, chart.span, content)
+
+
+def _figure(title: str, caption: str, span: int, content: str) -> str:
     return (
-        f'<figure style="--span: {chart.span}"><figcaption><h2>{escape(chart.title)}</h2>'
-        f"<p>{escape(chart.caption)}</p></figcaption>"
-        f"{drawn or '<p class=empty>Nothing has been learned yet.</p>'}</figure>"
+        f'<figure style="--span: {span}"><figcaption><h2>{escape(title)}</h2>'
+        f"<p>{escape(caption)}</p></figcaption>{content}</figure>"
     )
 
 

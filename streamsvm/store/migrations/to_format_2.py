@@ -55,13 +55,24 @@ def _run(run: State) -> None:
         "hinge": metrics["hinge"],
         "bins": metrics["bins"],
         "window": {"tally": metrics["rolling"]} | {name: metrics[name] for name in ring},
+        "ranking": {"judged": _no_rare_counts(8192)},
+        "answers": _no_rare_counts(2),
         "detector": run.pop("detector"),
         "drifts": run.pop("drifts"),
         "drift_events": run["counts"].pop("drift_events"),
     }
+    new_figures = ("rolling_roc_auc", "rolling_average_precision", "rolling_flagged")
+    for point in run["history"]:
+        point.update(dict.fromkeys(new_figures))
     run["trainee"] = {
         "scorecard": scorecard,
         "history": {"points": run.pop("history"), "stride": run.pop("stride")},
         "first_version": run.pop("first_version"),
     }
     run["delayed"] = {"samples": run["delayed"]}
+
+
+def _no_rare_counts(codes: int) -> State:
+    """Format 1 kept no probabilities, so the figures that need them start now."""
+    ring = {"codes": np.zeros(1, np.ushort), "amounts": np.zeros(1, np.intc), "first": 0, "size": 0}
+    return {"counts": np.zeros(codes, np.longlong), "amount": 0.0} | ring
