@@ -7,7 +7,7 @@ import sys
 import tempfile
 import time
 import urllib.request
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import partial
 from itertools import cycle, islice
 from pathlib import Path
@@ -18,10 +18,11 @@ from confluent_kafka import Producer
 from kafka import KafkaAdminClient
 
 from benchmarks.harness import STREAMSVM, Figure, Process, Row, Timing, process, race
+from benchmarks.kafka_formats import FEATURES, NAMES, serialized
 from benchmarks.kafka_peers import polls
 from scripts.broker import Broker, free_port
+from scripts.registry import Registry
 
-FEATURES = 20
 RATE = 1000
 PEERS = {
     "river_loop": ("kafka-python, json and river", 4),
@@ -35,6 +36,7 @@ def rows(scale: float) -> Iterator[Row | Figure]:
     with tempfile.TemporaryDirectory() as folder, Broker(Path(folder)) as broker:
         cluster = Cluster(broker.address)
         yield from backlog(cluster, count)
+        yield from framed_backlog(cluster, count)
         yield from live(cluster, Path(folder, "state"), seconds=max(5, 30 * scale))
         yield from memory(cluster, count)
 
@@ -47,9 +49,8 @@ class Cluster:
         rng = np.random.default_rng(0)
         x = rng.normal(size=(100_000, FEATURES)).round(4)
         y = (x @ rng.normal(size=FEATURES) > 0) ^ (rng.random(len(x)) < 0.05)
-        names = [*(f"f{n}" for n in range(FEATURES)), "label"]
-        self._values = [
-            json.dumps(dict(zip(names, [*row, label], strict=True))).encode()
+        self.values = [
+            json.dumps(dict(zip(NAMES, [*row, label], strict=True))).encode()
             for row, label in zip(x.tolist(), y.tolist(), strict=True)
         ]
 
@@ -58,14 +59,17 @@ class Cluster:
             layout = {"num_partitions": partitions, "configs": configs}
             admin.create_topics({topic: layout}, wait_for_metadata=True)
 
-    def fill(self, topic: str, count: int, rate: float | None = None) -> None:
+    def fill(
+        self, topic: str, count: int, rate: float | None = None, values: Sequence[bytes] = ()
+    ) -> None:
         """In batches of 16 KiB, as the Java client and kafka-python make by default."""
         config = {"batch.size": 2**14, "linger.ms": 0 if rate else 5, "enable.idempotence": True}
         producer = Producer({"bootstrap.servers": self.address, **config})
-        producer.produce(topic, self._values[0])
+        values = values or self.values
+        producer.produce(topic, values[0])
         producer.flush()
         began = time.monotonic()
-        for sent, value in enumerate(islice(cycle(self._values), 1, count), 1):
+        for sent, value in enumerate(islice(cycle(values), 1, count), 1):
             producer.produce(topic, value)
             if rate and (ahead := began + sent / rate - time.monotonic()) > 0:
                 time.sleep(ahead)
@@ -85,16 +89,18 @@ class Cluster:
             state,
         ]
 
-    def consume(self, topic: str, count: int) -> Process:
+    def consume(self, topic: str, count: int, *flags: str) -> Process:
         """The whole process, with its default checkpoints and its HTTP port."""
         with tempfile.TemporaryDirectory() as state:
-            done = process(*self.command(topic, state), "--until-end", "--json", "--http", "0")
+            done = process(
+                *self.command(topic, state), "--until-end", "--json", "--http", "0", *flags
+            )
         assert json.loads(done.stdout)["samples"] == count
         return done
 
-    def peer(self, name: str, topic: str, count: int) -> Timing[float | None]:
+    def peer(self, name: str, topic: str, count: int, *more: str) -> Timing[float | None]:
         done = process(
-            sys.executable, "-m", "benchmarks.kafka_peers", name, self.address, topic, count
+            sys.executable, "-m", "benchmarks.kafka_peers", name, self.address, topic, count, *more
         )
         return Timing(*json.loads(done.stdout))
 
@@ -115,6 +121,23 @@ def backlog(cluster: Cluster, count: int) -> Iterator[Row]:
             title, target = PEERS[name]
             rates = count / ours.seconds, count / timing.seconds
             yield Row(work, title, *rates, "records/s", target, accuracy, timing.result)
+
+
+def framed_backlog(cluster: Cluster, count: int) -> Iterator[Row]:
+    records = [json.loads(value) for value in cluster.values]
+    with Registry() as registry:
+        for form in ("Avro", "Protobuf"):
+            cluster.create(form)
+            cluster.fill(form, count, values=serialized(form, records, registry.url))
+            ours, theirs = race(
+                partial(cluster.consume, form, count, "--schema-registry", registry.url),
+                partial(cluster.peer, "quix", form, count, form, registry.url),
+                rounds=2,
+            )
+            work, (title, target) = f"Kafka backlog, {count:,} records, {form}", PEERS["quix"]
+            rates = count / ours.seconds, count / theirs.seconds
+            accuracy = json.loads(ours.result.stdout)["rolling_accuracy"]
+            yield Row(work, title, *rates, "records/s", target, accuracy, theirs.result)
 
 
 def live(cluster: Cluster, state: Path, seconds: float) -> Iterator[Figure]:

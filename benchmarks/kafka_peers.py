@@ -1,6 +1,6 @@
 """What people run in place of `streamsvm consume`. Each prints its seconds and its accuracy.
 
-    python -m benchmarks.kafka_peers PEER ADDRESS TOPIC COUNT
+    python -m benchmarks.kafka_peers PEER ADDRESS TOPIC COUNT [Avro|Protobuf REGISTRY]
 
 The clock starts at the first record, so imports and connecting are free for the peers.
 """
@@ -63,7 +63,22 @@ def river_loop(address: str, topic: str, count: int) -> tuple[float, float]:
     return learn.result()
 
 
-def quix(address: str, topic: str, count: int) -> tuple[float, float]:
+def quix_deserializer(form: str = "JSON", registry: str = "") -> Any:
+    if form == "JSON":
+        return "json"
+    from quixstreams.models import SchemaRegistryClientConfig
+    from quixstreams.models.serializers.avro import AvroDeserializer
+    from quixstreams.models.serializers.protobuf import ProtobufDeserializer
+
+    from benchmarks.kafka_formats import protobuf_class
+
+    client = SchemaRegistryClientConfig(url=registry)
+    if form == "Avro":
+        return AvroDeserializer(schema_registry_client_config=client)
+    return ProtobufDeserializer(protobuf_class(), schema_registry_client_config=client)
+
+
+def quix(address: str, topic: str, count: int, *framing: str) -> tuple[float, float]:
     from quixstreams import Application
 
     learn = Learner()
@@ -75,11 +90,13 @@ def quix(address: str, topic: str, count: int) -> tuple[float, float]:
             state_dir=state,
             loglevel="WARNING",
         )
-        app.dataframe(app.topic(topic, value_deserializer="json")).update(learn)
+        app.dataframe(app.topic(topic, value_deserializer=quix_deserializer(*framing))).update(
+            learn
+        )
         app.run(count=count, collect=False)
     return learn.result()
 
 
 if __name__ == "__main__":
     peer = {one.__name__: one for one in (bare_poll, river_loop, quix)}[sys.argv[1]]
-    print(json.dumps(peer(sys.argv[2], sys.argv[3], int(sys.argv[4]))))
+    print(json.dumps(peer(sys.argv[2], sys.argv[3], int(sys.argv[4]), *sys.argv[5:])))

@@ -21,6 +21,7 @@ from streamsvm.run.resuming import StateFolder
 from streamsvm.settings import RunSettings
 from streamsvm_adapters import read
 from streamsvm_adapters.kafka.options import ReadingSettings
+from streamsvm_adapters.registry.supply import SchemaSupply
 from streamsvm_adapters.spark import files, query, session
 from streamsvm_adapters.spark.part import Part
 from streamsvm_adapters.spark.partition import Layout, Task
@@ -171,7 +172,9 @@ def topic_costs(spark: Any, work: Path, count: int) -> tuple[float, float]:
             def on_spark(reading: ReadingSettings = reading) -> None:
                 with tempfile.TemporaryDirectory() as state, StateFolder(state) as held:
                     run = SparkRun.resume(held, RunSettings.of({}))
-                    TopicQuery(spark, reading, held, True, count).feed(run, [], lambda: False)
+                    TopicQuery(spark, reading, held, True, count, SchemaSupply(reading)).feed(
+                        run, [], lambda: False
+                    )
 
             def alone(flags: list[str] = flags) -> Process:
                 with tempfile.TemporaryDirectory() as state:

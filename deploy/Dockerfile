@@ -3,7 +3,7 @@
 FROM python:3.12-slim AS build
 RUN apt-get update && apt-get install -y --no-install-recommends gcc libc6-dev
 COPY . /source
-RUN python -m venv /opt/streamsvm && /opt/streamsvm/bin/pip install --no-cache-dir /source
+RUN python -m venv /opt/streamsvm && /opt/streamsvm/bin/pip install --no-cache-dir '/source[aws,protobuf]'
 
 FROM python:3.12-slim
 COPY --from=build /opt/streamsvm /opt/streamsvm

@@ -48,8 +48,6 @@ JVM = [
 ]
 
 PROPERTIES = {
-    "node.id": 1,
-    "process.roles": "broker,controller",
     "controller.listener.names": "CONTROLLER",
     "offsets.topic.replication.factor": 1,
     "offsets.topic.num.partitions": 1,
@@ -89,7 +87,8 @@ def free_port() -> int:
 class Broker:
     """A broker whose data and log are in `folder`. It can be killed and started again.
 
-    `listeners` are further ones, as protocol and port, such as `{"SASL_SSL": 9094}`.
+    `listeners` are further ones, as protocol and port, such as `{"SASL_SSL": 9094}`. With
+    `joins`, it is a further broker in that one's cluster, and no controller.
     """
 
     def __init__(
@@ -98,20 +97,35 @@ class Broker:
         port: int | None = None,
         listeners: Mapping[str, int] | None = None,
         properties: Mapping[str, object] | None = None,
+        joins: "Broker | None" = None,
+        java_options: Sequence[str] = (),
     ) -> None:
+        self._java_options = java_options
         self.folder = Path(folder).resolve()
         self.folder.mkdir(parents=True, exist_ok=True)
-        ports = {"PLAINTEXT": port or free_port(), "CONTROLLER": free_port(), **(listeners or {})}
+        ports = {"PLAINTEXT": port or free_port(), **(listeners or {})}
+        self._members: list[Broker] = joins._members if joins else []
+        self._members.append(self)
+        self.node = len(self._members)
+        if joins:
+            self._cluster_id: str = joins._cluster_id
+            self._controller_port: int = joins._controller_port
+        else:
+            self._cluster_id = base64.urlsafe_b64encode(uuid.uuid4().bytes).decode().rstrip("=")
+            self._controller_port = ports["CONTROLLER"] = free_port()
         self.address = f"127.0.0.1:{ports['PLAINTEXT']}"
         self.log = self.folder / "broker.log"
         self._config = self.folder / "server.properties"
         settings = PROPERTIES | {
+            "node.id": self.node,
+            "process.roles": "broker" if joins else "broker,controller",
             "log.dirs": (self.folder / "data").as_posix(),
             "listeners": ",".join(f"{name}://127.0.0.1:{at}" for name, at in ports.items()),
             "listener.security.protocol.map": ",".join(
-                f"{name}:{'PLAINTEXT' if name == 'CONTROLLER' else name}" for name in ports
+                f"{name}:{'PLAINTEXT' if name == 'CONTROLLER' else name}"
+                for name in {*ports, "CONTROLLER"}
             ),
-            "controller.quorum.voters": f"1@127.0.0.1:{ports['CONTROLLER']}",
+            "controller.quorum.voters": f"1@127.0.0.1:{self._controller_port}",
             **(properties or {}),
         }
         self._config.write_text("".join(f"{key}={value}\n" for key, value in settings.items()))
@@ -119,8 +133,7 @@ class Broker:
     def start(self) -> None:
         """Start the broker, and wait until it serves clients."""
         if not (self.folder / "data").exists():
-            cluster = base64.urlsafe_b64encode(uuid.uuid4().bytes).decode().rstrip("=")
-            arguments = ["format", f"--cluster-id={cluster}", f"--config={self._config}"]
+            arguments = ["format", f"--cluster-id={self._cluster_id}", f"--config={self._config}"]
             if self._java("kafka.tools.StorageTool", arguments).wait():
                 raise RuntimeError(f"Kafka could not format its storage:\n{self.log.read_text()}")
         self.process = self._java("kafka.Kafka", [str(self._config)])
@@ -144,16 +157,28 @@ class Broker:
 
     def _java(self, main: str, arguments: Sequence[str]) -> subprocess.Popen[bytes]:
         with self.log.open("ab") as log:
-            command = ["java", *JVM, "-cp", str(jars() / "*"), main, *arguments]
+            command = [
+                "java",
+                *JVM,
+                *self._java_options,
+                "-cp",
+                str(jars() / "*"),
+                main,
+                *arguments,
+            ]
             return subprocess.Popen(command, stdin=subprocess.DEVNULL, stdout=log, stderr=log)
 
     def _ready(self) -> bool:
         """The port opens some time before the broker lists itself."""
+        host, port = self.address.split(":")
         try:
-            admin = KafkaAdminClient(bootstrap_servers=self.address, bootstrap_timeout_ms=1000)
+            # A client whose constructor fails would go on trying for ever.
+            socket.create_connection((host, int(port))).close()
+            admin = KafkaAdminClient(bootstrap_servers=self.address, bootstrap_timeout_ms=20_000)
             with contextlib.closing(admin):
-                return bool(admin.describe_cluster()["brokers"])
-        except KafkaError:
+                brokers = admin.describe_cluster()["brokers"]
+            return any(one["broker_id"] == self.node and not one["is_fenced"] for one in brokers)
+        except (KafkaError, OSError):
             return False
 
 

@@ -41,10 +41,10 @@ def drive(
 
     def commit() -> float:
         """Outputs first, position last. Returns when the next checkpoint is due."""
-        began = time.monotonic()
         flushed = {sink.name: sink.flush() for sink in sinks}
         run.positions.update({name: at for name, at in flushed.items() if at is not None})
         run.positions[source.name] = source.position()
+        began = time.monotonic()  # the wait for a slow sink says nothing about the next save
         if folder:
             folder.save(run)
             source.committed()

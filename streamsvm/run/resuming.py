@@ -34,6 +34,7 @@ class StateFolder:
         self.saved_at: float | None = None
         """When the checkpoint was last known to be up to date."""
         self._files = CheckpointFiles(self.path)
+        self._decoding = ""
         self._saved_progress: bytes | None = None
         self._start_version: int | None = None
         self._learned_under: tuple[int, dict[str, Any]] = (0, {})
@@ -55,9 +56,10 @@ class StateFolder:
             stored, RunSettings.of(stored["settings"] | stored["learned_under"] | changes)
         )
 
-    def resume(self, given: RunSettings) -> Run:
+    def resume(self, given: RunSettings, decoding: str = "") -> Run:
         """The stored run, or a new one. A setting that is not given stays as it was when the
-        model last learned."""
+        model last learned. `decoding` tells one way of decoding the source from another."""
+        self._decoding = decoding
         self._saved_progress = self._start_version = None
         if not self._files.exist():
             return Run.of(RunSettings.of(given.part(RunSettings)))
@@ -68,7 +70,8 @@ class StateFolder:
         start, last = self._files.read_start(), RunSettings.of(stored["settings"])
         if start and start["version"] == stored["version"]:
             self._start_version = start["version"]
-            if any(getattr(settings, name) != getattr(last, name) for name in READING):
+            changed = any(getattr(settings, name) != getattr(last, name) for name in READING)
+            if changed or decoding != stored.get("decoding", ""):
                 log.warning(
                     "the record settings changed: reading again what the old ones passed over"
                 )
@@ -103,6 +106,7 @@ class StateFolder:
             "version": version,
             "settings": settings,
             "learned_under": self._learned_under[1],
+            "decoding": self._decoding,
             "model": run.model.__getstate__(),
             "run": snapshot(run),
         }

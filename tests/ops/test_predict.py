@@ -108,3 +108,10 @@ def test_an_answer_during_learning_is_that_of_a_whole_model_version(monitor, run
         learning = pool.submit(learn, run, records(10_000, seed=1))
         answers = pool.submit(ask_until_learned).result()
     assert all(answer["score"] == scores[answer["model_version"]] for answer in answers)
+
+
+def test_a_record_may_come_in_its_envelope(client):
+    record = {"amount": 1.5}
+    change = {"before": None, "after": record, "op": "c"}
+    assert client.predict({"schema": None, "payload": change}) == client.predict(record)
+    assert client.predict(change | {"op": "d"})[0] == 400

@@ -2,6 +2,7 @@ from functools import partial
 
 import pytest
 
+from scripts.registry import Registry
 from tests.streaming.kit import Daemon, Topic
 
 
@@ -18,6 +19,12 @@ def new_topic(broker):
 @pytest.fixture
 def topic(new_topic):
     return new_topic()
+
+
+@pytest.fixture
+def registry():
+    with Registry() as running:
+        yield running
 
 
 @pytest.fixture

@@ -9,6 +9,7 @@ import subprocess
 import time
 import urllib.error
 import urllib.request
+from contextlib import contextmanager
 
 from kafka import KafkaAdminClient, KafkaConsumer, KafkaProducer, OffsetSpec, TopicPartition
 from kafka.errors import KafkaError
@@ -57,6 +58,24 @@ def replayed(folder, source, *flags):
     done = streamsvm("replay", source, "--state", folder, *flags)
     assert done.returncode == 0, done.stderr
     return learned(folder)
+
+
+def certificate(folder, name, *protection):
+    """Self-signed, for 127.0.0.1."""
+    files = folder / f"{name}.crt", folder / f"{name}.key"
+    request = "openssl req -x509 -newkey rsa:2048 -days 2 -addext subjectAltName=IP:127.0.0.1"
+    where = ["-subj", f"/CN={name}", "-out", files[0], "-keyout", files[1]]
+    subprocess.run([*request.split(), *where, *protection], check=True, capture_output=True)
+    return files
+
+
+@contextmanager
+def paused(broker):
+    broker.process.send_signal(signal.SIGSTOP)
+    try:
+        yield
+    finally:
+        broker.process.send_signal(signal.SIGCONT)
 
 
 def json_lines(path):
@@ -148,10 +167,10 @@ def consume(topic, state, *flags, status=0, **options):
 class Daemon:
     """A running `streamsvm consume`."""
 
-    def __init__(self, topic, state, *flags, command=COMMAND):
+    def __init__(self, topic, state, *flags, command=COMMAND, subcommand="consume"):
         self._state = state
         self._log = state.with_suffix(f".{next(_numbers)}.log")
-        arguments = ["consume", *topic.flags(), "--state", state, "--http", "127.0.0.1:0", *flags]
+        arguments = [subcommand, *topic.flags(), "--state", state, "--http", "127.0.0.1:0", *flags]
         with self._log.open("wb") as log:
             self.process = subprocess.Popen(
                 [*command, *map(str, arguments)], stdout=log, stderr=log

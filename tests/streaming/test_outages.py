@@ -2,23 +2,23 @@
 
 import json
 import os
-import signal
 import sys
+import threading
 import time
-from contextlib import contextmanager
+import weakref
+from types import SimpleNamespace
 
 from scripts.broker import free_port
-from tests.streaming.kit import consume, learned, replayed, samples
+from streamsvm.protocols import Batch, Records, Sink, Source
+from streamsvm.run import loop
+from streamsvm.run.resuming import StateFolder
+from streamsvm.run.run import Run
+from streamsvm.settings import RunSettings
+from streamsvm_adapters.daemon.consuming import ConsumerSettings, KafkaDaemon
+from streamsvm_adapters.daemon.health import HealthTracker
+from streamsvm_adapters.errors import Outage
+from tests.streaming.kit import consume, learned, paused, replayed, samples
 from tests.support import streamsvm
-
-
-@contextmanager
-def paused(broker):
-    broker.process.send_signal(signal.SIGSTOP)
-    try:
-        yield
-    finally:
-        broker.process.send_signal(signal.SIGCONT)
 
 
 def test_it_rides_out_a_restart(broker, new_topic, state, start, tmp_path):
@@ -64,6 +64,50 @@ def test_no_checkpoint_passes_a_lost_output(broker, new_topic, state, start):
 
     assert learned(state)[2].samples == count
     assert {answer["offset"] for answer in predictions.values()} == set(range(count))
+
+
+def test_only_one_run_is_in_memory_after_an_outage(topic, state, monkeypatch):
+    topic.send(samples(10))
+    given = {"brokers": [topic.address], "topic": [topic.name], "state": state, "http": "0"}
+    settings = ConsumerSettings.of(given | {"until_end": True, "record": state / "recording"})
+    outages, views_alive, views = [Outage("lost")], [], weakref.WeakSet()
+
+    def write(self, results):
+        if len(results.batch) and outages:
+            raise outages.pop()
+
+    def resume(folder, *arguments, load=StateFolder.resume):
+        views_alive.append(len(views))
+        run = load(folder, *arguments)
+        views.add(run.view)
+        return run
+
+    monkeypatch.setattr(HealthTracker, "write", write)
+    monkeypatch.setattr(StateFolder, "resume", resume)
+    with StateFolder(state) as folder:
+        KafkaDaemon(settings, folder, threading.Event()).serve()
+    assert views_alive == [0, 0]
+    assert learned(state)[2].samples == 10
+
+
+def test_waiting_for_a_sink_does_not_put_off_the_next_checkpoint(monkeypatch):
+    clock, flushed_at = [0.0], []
+    monkeypatch.setattr(loop, "time", SimpleNamespace(monotonic=lambda: clock[0]))
+
+    class Ticking(Source):
+        def read(self):
+            clock[0] += 1
+            return Batch(Records([])) if clock[0] < 100 else None
+
+    class SlowOnce(Sink):
+        name = "slow"
+
+        def flush(self):
+            flushed_at.append(clock[0])
+            clock[0] += 60 if len(flushed_at) == 2 else 0
+
+    loop.drive(Run.of(RunSettings()), Ticking(), [SlowOnce()])
+    assert flushed_at == [0, 10, 80, 90, 100]
 
 
 def test_a_signal_ends_it_while_the_broker_hangs(broker, new_topic, state, start, tmp_path):

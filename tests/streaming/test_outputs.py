@@ -64,3 +64,12 @@ def test_drift_is_logged_and_sent(new_topic, state):
     (drift,) = [message for message in metrics.values() if message["event"] == "drift"]
     assert 5000 < drift["samples"] < 6000
     assert drift["error_after"] > drift["error_before"]
+
+
+def test_the_fields_are_shown_at_first_and_when_they_are_new(topic, state, start):
+    topic.send(samples(10))
+    daemon = start(topic, state, "--report-seconds", 0.2)
+    daemon.says(r"\(2\) +a, b\n")
+    daemon.says(r"\(1\) +shop\n")
+    topic.send([{"a": 1, "coupon": 5, "label": True}])
+    daemon.says("new fields: coupon\n")

@@ -2,6 +2,7 @@
 
 import json
 import os
+import ssl
 import subprocess
 import sys
 from types import SimpleNamespace
@@ -10,19 +11,13 @@ import pytest
 from kafka.admin import ScramMechanism, UserScramCredentialUpsertion
 
 from scripts.broker import Broker, free_port
-from tests.streaming.kit import Topic, eventually, samples
+from scripts.registry import Registry
+from streamsvm_adapters import access
+from streamsvm_adapters.errors import LastingFault
+from tests.streaming.kit import Topic, certificate, eventually, samples
 from tests.support import require, streamsvm
 
 PASSWORD = "right-s3cret"
-
-
-def certificate(folder, name, *protection):
-    """Self-signed, for 127.0.0.1."""
-    files = folder / f"{name}.crt", folder / f"{name}.key"
-    request = "openssl req -x509 -newkey rsa:2048 -days 2 -addext subjectAltName=IP:127.0.0.1"
-    where = ["-subj", f"/CN={name}", "-out", files[0], "-keyout", files[1]]
-    subprocess.run([*request.split(), *where, *protection], check=True, capture_output=True)
-    return files
 
 
 @pytest.fixture(scope="module")
@@ -133,6 +128,9 @@ def test_an_untrusted_broker_stops_the_daemon(secured, state):
         ("--sasl-username svm", "needs --security-protocol"),
         ("--ssl-cafile ca.pem", "need --security-protocol"),
         ("--security-protocol SASL_SSL", "needs --sasl-mechanism"),
+        ("--security-protocol SASL_SSL --sasl-mechanism OAUTHBEARER", "either --sasl-token-url"),
+        ("--security-protocol SASL_SSL --sasl-token-file t", "need --sasl-mechanism OAUTHBEARER"),
+        ("--security-protocol SASL_PLAINTEXT --sasl-mechanism AWS_MSK_IAM", "SASL_SSL"),
         ("--security-protocol SSL --ssl-cafile missing.pem", "--ssl-cafile missing.pem"),
         ("--brokers svm:s3cret@127.0.0.1:1", "should be HOST:PORT"),
         ("--predictions-topic in", "both read and written"),
@@ -143,3 +141,40 @@ def test_unsafe_settings_are_refused(state, flags, message):
     done = run(state, "--brokers", f"127.0.0.1:{free_port()}", "--topic", "in", *flags.split())
     assert done.returncode == 2
     assert message in done.stderr
+
+
+def test_msks_iam_is_offered_with_the_credentials_of_the_environment(secured, state):
+    """This broker has no such mechanism, so the login ends there."""
+    iam = [*secured.scram[:6], *secured.trust, "--sasl-mechanism", "AWS_MSK_IAM", "--until-end"]
+    arguments = ["consume", "--state", state, "--http=off", *iam]
+    environment = {name: value for name, value in os.environ.items() if "AWS" not in name} | {
+        "AWS_EC2_METADATA_DISABLED": "true",
+        "AWS_CONFIG_FILE": os.devnull,
+        "AWS_SHARED_CREDENTIALS_FILE": os.devnull,
+        "AWS_ACCESS_KEY_ID": "made-up",
+        "AWS_SECRET_ACCESS_KEY": "made-up",
+    }
+    assert "set AWS_DEFAULT_REGION" in streamsvm(*arguments, env=environment).stderr
+    done = streamsvm(*arguments, env=environment | {"AWS_DEFAULT_REGION": "eu-west-1"})
+    assert done.returncode == 1
+    assert "UnsupportedSaslMechanism" in done.stderr
+
+
+def test_a_plain_private_ca_is_trusted_where_python_is_strict(tmp_path, monkeypatch):
+    """Strictness is the default from Python 3.13 on. Such a CA does not state its key's usage."""
+    ca, ca_key = certificate(tmp_path, "ca", "-nodes")
+    server = certificate(tmp_path, "server", "-nodes", "-CA", ca, "-CAkey", ca_key)
+    default_context = ssl.create_default_context
+
+    def strict_context(**given):
+        context = default_context(**given)
+        context.verify_flags |= ssl.VERIFY_X509_STRICT
+        return context
+
+    monkeypatch.setattr(ssl, "create_default_context", strict_context)
+    tls = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+    tls.load_cert_chain(*server)
+    with Registry(tls) as service:
+        with pytest.raises(LastingFault, match="certificate verify failed"):
+            access.ask("ask", service.url, "", strict_context(cafile=ca))
+        assert access.ask("ask", service.url, "", access.tls_context("--ssl", ca))[0] == 404

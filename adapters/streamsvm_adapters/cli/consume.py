@@ -9,7 +9,7 @@ from streamsvm_adapters.daemon.consuming import ConsumerSettings, KafkaDaemon
 
 
 class Options(ConsumerSettings, Printing):
-    """Learn from JSON records on Kafka topics, predicting each first.
+    """Learn from the records on Kafka topics, predicting each first.
 
     Stop or kill it at any moment: it goes on from its checkpoint, and learns each record once.
     """

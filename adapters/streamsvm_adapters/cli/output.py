@@ -50,5 +50,7 @@ def log_to_stderr() -> None:
     handler = logging.StreamHandler()
     handler.setFormatter(_Notice())
     logging.basicConfig(handlers=[handler])
+    # kafka-python logs every retry as an error. What matters reaches the user as one of ours.
+    logging.getLogger("kafka").propagate = False
     for package in ("streamsvm", "streamsvm_adapters"):
         logging.getLogger(package).setLevel(logging.INFO)

@@ -10,6 +10,7 @@ from pydantic import Field
 from streamsvm.errors import StreamsvmError
 from streamsvm.settings import Rules
 from streamsvm_adapters import files
+from streamsvm_adapters.kafka.client.cluster import Cluster
 from streamsvm_adapters.kafka.client.outbox import Outbox
 from streamsvm_adapters.kafka.options import ConnectionSettings, Topic
 from streamsvm_adapters.messages.message import NO_TIMESTAMP
@@ -29,7 +30,7 @@ class Options(ConnectionSettings, files.FileOptions, Rules):
 
 def main(options: Options) -> int:
     stop = threading.Event()
-    with closing(Outbox(options, options.topic, stop)) as outbox:
+    with closing(Outbox(Cluster(options), options.topic, stop)) as outbox:
         outbox.open()
         began = time.monotonic()
         try:

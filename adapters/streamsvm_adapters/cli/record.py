@@ -8,9 +8,14 @@ from pydantic import Field
 
 from streamsvm_adapters.cli.signals import stop_on_signals
 from streamsvm_adapters.daemon.restarts import retry_after_outages
+from streamsvm_adapters.kafka.client.cluster import Cluster
 from streamsvm_adapters.kafka.options import ReadingSettings
+from streamsvm_adapters.kafka.ordering import timestamps
 from streamsvm_adapters.kafka.reader import TopicReader
-from streamsvm_adapters.messages import recording
+from streamsvm_adapters.messages import framing
+from streamsvm_adapters.messages.message import Message
+from streamsvm_adapters.messages.recording import Recorder
+from streamsvm_adapters.registry.supply import SchemaSupply
 from streamsvm_adapters.sinks.appending import AppendedFile
 
 log = logging.getLogger(__name__)
@@ -25,19 +30,25 @@ class Options(ReadingSettings):
 
 def main(options: Options) -> int:
     stop = stop_on_signals()
-    reader = TopicReader(options, until_end=not options.follow)
+    reader = TopicReader(Cluster(options), options, until_end=not options.follow)
+    supply = SchemaSupply(options)
+    recorder = Recorder(supply.schemas)
     position, count = None, 0
+
+    def prepare(messages: list[Message]) -> list[float]:
+        supply.fetch(framing.schemas_named(messages, of_keys=True))
+        return timestamps(messages)
 
     def attempt() -> None:
         nonlocal position, count
         with closing(reader):
-            reader.open(position)
+            reader.open(position, prepare)
             file.write(b"")  # an older file is replaced only once the topics are found
             try:
                 while not (stop.is_set() or reader.interruption):
                     if (messages := reader.read()) is None:
                         break
-                    file.write(recording.lines(messages))
+                    file.write(recorder.lines(messages))
                     count += len(messages)
             finally:
                 position = reader.handed_out()

@@ -12,7 +12,7 @@ from streamsvm_adapters.cli.destinations import Rejecting, Reporting, check_outp
 from streamsvm_adapters.cli.output import Printing, print_summary
 from streamsvm_adapters.cli.signals import stop_on_signals
 from streamsvm_adapters.daemon.wiring import DEAD_LETTERS, Wiring
-from streamsvm_adapters.kafka.options import ReadingSettings
+from streamsvm_adapters.registry.supply import SchemaSupply
 from streamsvm_adapters.report import write_report
 from streamsvm_adapters.sinks.metrics import MetricsFile
 from streamsvm_adapters.sinks.rejects import Strict
@@ -41,9 +41,10 @@ def main(options: Options) -> int:
     }
     check_outputs(outputs, [options.input] if options.input else [], options.state)
     with StateFolder(options.state) as folder, ExitStack() as opened:
-        run = SparkRun.resume(folder, options)
+        supply = SchemaSupply(options)
+        run = SparkRun.resume(folder, options, supply.fingerprint())
         run.report_every = 1 if options.metrics else None
-        query = _query(options, folder, opened)
+        query = _query(options, folder, supply, opened)
         stop = stop_on_signals()  # only now, since a new session takes SIGINT for itself
         wiring = Wiring(options, stop)
         sinks = wiring.dead_letters(options.rejects or options.state / DEAD_LETTERS)
@@ -62,7 +63,7 @@ def main(options: Options) -> int:
     return 0
 
 
-def _query(options: Options, folder: StateFolder, opened: ExitStack) -> Query:
+def _query(options: Options, folder: StateFolder, supply: SchemaSupply, opened: ExitStack) -> Query:
     from streamsvm_adapters.spark import files, query, session, topics
 
     with query.explained():
@@ -72,5 +73,6 @@ def _query(options: Options, folder: StateFolder, opened: ExitStack) -> Query:
                 spark, options.input, options.batch_files, options.file_options()
             )
             return query.FrameQuery(frame, layout, folder, options.until_end, options.start_over)
-    reading = ReadingSettings.of(options.part(ReadingSettings))
-    return topics.TopicQuery(spark, reading, folder, options.until_end, options.batch_records)
+    return topics.TopicQuery(
+        spark, options, folder, options.until_end, options.batch_records, supply
+    )

@@ -1,5 +1,6 @@
 """Run the loop on Kafka, and take it up again from the state folder after each outage."""
 
+import gc
 import threading
 from pathlib import Path
 
@@ -40,11 +41,13 @@ class KafkaDaemon:
         self, settings: ConsumerSettings, folder: StateFolder, stop: threading.Event
     ) -> None:
         self._settings, self._folder, self._stop = settings, folder, stop
-        group = settings.group or f"streamsvm-{settings.topic[0]}"
-        self._source = KafkaSource(settings, settings.until_end, None if group == "off" else group)
-        self._reader = self._source.reader
         self._wiring = Wiring(settings, stop)
-        self._health = HealthTracker(self._reader, self._wiring.outboxes, folder)
+        group = settings.group or f"streamsvm-{settings.topic[0]}"
+        self._source = KafkaSource(
+            self._wiring.cluster, settings, settings.until_end, None if group == "off" else group
+        )
+        self._reader = self._source.reader
+        self._health = HealthTracker(self._source, self._wiring.outboxes, folder)
         self._sinks = self._make_sinks()
         self._resume()
 
@@ -60,11 +63,11 @@ class KafkaDaemon:
             sinks.append(PredictionsTopic(wiring.outbox(settings.predictions_topic)))
         sinks += wiring.dead_letters()
         if settings.record:
-            sinks.append(RecordingFile(settings.record))
+            sinks.append(RecordingFile(settings.record, self._source.supply.schemas))
         return [*sinks, self._health]
 
     def _resume(self) -> None:
-        self.run = self._folder.resume(self._settings)
+        self.run = self._folder.resume(self._settings, self._source.supply.fingerprint())
         if self._settings.label_topic and not self.run.settings.id:
             raise SettingsError(
                 "--label-topic needs --id, the field that joins a label to a record"
@@ -75,16 +78,28 @@ class KafkaDaemon:
         for sink in self._served:
             sink.open(None, self.run.view)
 
+    def _reload(self) -> None:
+        """Lets go of the run first, so that there are never two in memory."""
+        for sink in self._served:
+            sink.close()
+        del self.run
+        gc.collect()
+        self._resume()
+        self._show_run()
+
     def _attempt(self) -> None:
         began = self.run.summary().records
         try:
             drive(self.run, self._source, self._sinks, self._folder, self._settings, self._halted)
-        except Outage:
+        except Outage as error:
+            outage: Outage | None = Outage(str(error))  # without the frames that hold the run
+        else:
+            outage = None
+        if outage:
             # An output may be lost, so what was learned since the checkpoint is done again.
             if self.run.summary().records != began:
-                self._resume()
-                self._show_run()
-            raise
+                self._reload()
+            raise outage
         if self._reader.interruption:
             raise self._reader.interruption
 

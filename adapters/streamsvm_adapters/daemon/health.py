@@ -10,7 +10,7 @@ from streamsvm.results import Results
 from streamsvm.run.resuming import StateFolder
 from streamsvm_adapters.http.status import Health, Status
 from streamsvm_adapters.kafka.client.outbox import Outbox
-from streamsvm_adapters.kafka.reader import TopicReader
+from streamsvm_adapters.kafka.source import KafkaSource
 
 _RECENT = 5.0
 _STALLED = 120.0  # far longer than the largest checkpoint takes
@@ -28,12 +28,12 @@ class HealthTracker(Sink):
     name = "health"
 
     def __init__(
-        self, reader: TopicReader, outboxes: Sequence[Outbox], folder: StateFolder
+        self, source: KafkaSource, outboxes: Sequence[Outbox], folder: StateFolder
     ) -> None:
         self.started = False
         """Whether the source and all sinks have ever been open."""
         self._open = False
-        self._reader = reader
+        self._source = source
         self._outboxes = outboxes
         self._folder = folder
         self._last_record = -math.inf
@@ -50,7 +50,7 @@ class HealthTracker(Sink):
         if count := len(results.batch):
             self._records += count
             self._last_record = now
-        if count or not self._reader.connected or not any(self._reader.lag().values()):
+        if count or not self._source.connected or not any(self._source.reader.lag().values()):
             self._last_progress = now
         self._marks.append((now, self._records))
         while now - self._marks[1][0] > _RECENT:
@@ -61,7 +61,7 @@ class HealthTracker(Sink):
     def status(self) -> Status:
         health = self._health()
         rate = self._rate if health == "learning" else 0.0
-        return Status(health, self._reader.lag(), rate, checkpoint_age(self._folder))
+        return Status(health, self._source.reader.lag(), rate, checkpoint_age(self._folder))
 
     def close(self) -> None:
         self._open = False
@@ -70,7 +70,7 @@ class HealthTracker(Sink):
         now = time.monotonic()
         if not self.started:
             return "starting"
-        if not (self._open and self._reader.connected) or any(o.stuck for o in self._outboxes):
+        if not (self._open and self._source.connected) or any(o.stuck for o in self._outboxes):
             return "cut_off"
         if now - self._last_progress > _STALLED:
             return "stalled"

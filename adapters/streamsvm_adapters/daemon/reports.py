@@ -3,7 +3,7 @@
 import logging
 import math
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Hashable
 from datetime import UTC, datetime
 from typing import Any
 
@@ -12,7 +12,7 @@ from streamsvm.protocols import Position, RunView, Sink
 from streamsvm.results import Results
 from streamsvm_adapters.http.status import Status
 from streamsvm_adapters.kafka.sinks import TopicSink
-from streamsvm_adapters.wording import figure
+from streamsvm_adapters.wording import figure, setup, some, table
 
 # One bad record at the very start is no sign of a wrong setting.
 _FIRST_DIAGNOSIS, _NEXT_DIAGNOSIS = 1.0, 600.0
@@ -40,6 +40,8 @@ class Reports(Sink):
         self._ending = ending
         self._topic = topic
         self._diagnosis_due = math.inf
+        self._run: RunView | None = None
+        self._fields_shown: set[Hashable] | None = None
 
     def open(self, position: Position, run: RunView) -> None:
         self._run = run
@@ -56,6 +58,7 @@ class Reports(Sink):
             self._send("drift", dict(drift))
         if self._diagnosis_due == math.inf and len(results.batch):
             self._diagnosis_due = now + _FIRST_DIAGNOSIS
+            self._show_fields()
         if now >= self._diagnosis_due:
             self._diagnosis_due = now + _NEXT_DIAGNOSIS
             self._diagnose()
@@ -68,11 +71,28 @@ class Reports(Sink):
             self._report()
             self._diagnose()
 
+    def close(self) -> None:
+        self._run = None
+
+    def _show_fields(self) -> None:
+        """At first with the settings, as `replay` does. Later, only those that are new."""
+        assert self._run
+        fields = self._run.kinds()
+        if self._fields_shown is None:
+            log.info("%s", table(setup(self._run), left=2))
+        elif new := [name for name in fields if name not in self._fields_shown]:
+            log.info("new fields: %s", some(new))
+        self._fields_shown = set(fields)
+
     def _diagnose(self) -> None:
+        assert self._run
         if diagnosis := self._run.diagnosis():
             log.warning("%s", diagnosis)
 
     def _report(self) -> None:
+        assert self._run
+        if self._fields_shown is not None:
+            self._show_fields()
         summary, status = self._run.summary(), self._status()
         log.info("%s", _line(summary, status))
         lag = {f"{topic}:{number}": count for (topic, number), count in status.lag.items()}

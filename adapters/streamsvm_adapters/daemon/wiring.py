@@ -10,6 +10,7 @@ from streamsvm.protocols import Sink
 from streamsvm_adapters.daemon.reports import Reports
 from streamsvm_adapters.daemon.settings import DaemonSettings
 from streamsvm_adapters.http.status import Status
+from streamsvm_adapters.kafka.client.cluster import Cluster
 from streamsvm_adapters.kafka.client.outbox import Outbox
 from streamsvm_adapters.kafka.sinks import DeadLetterTopic, MetricsTopic
 from streamsvm_adapters.sinks.rejects import FirstRejects, RejectsFile
@@ -24,10 +25,11 @@ class Wiring:
 
     def __init__(self, settings: DaemonSettings, stop: threading.Event) -> None:
         self.outboxes: list[Outbox] = []
+        self.cluster = Cluster(settings)
         self._settings, self._stop = settings, stop
 
     def outbox(self, topic: str) -> Outbox:
-        self.outboxes.append(Outbox(self._settings, topic, self._stop))
+        self.outboxes.append(Outbox(self.cluster, topic, self._stop))
         return self.outboxes[-1]
 
     def dead_letters(self, file: Path | None = None) -> list[Sink]:

@@ -16,6 +16,7 @@ from streamsvm_adapters.files.formats.reading import Context
 from streamsvm_adapters.files.formats.recording import RecordedBatch
 from streamsvm_adapters.files.options import FileOptions
 from streamsvm_adapters.files.sequence import FileSequence
+from streamsvm_adapters.messages.framing import framed_key, framed_value
 from streamsvm_adapters.uses import Use, uses_of
 
 Outgoing = tuple[bytes | None, bytes | None, int | None]
@@ -40,7 +41,7 @@ def _messages(batch: Batch, schema: Schema) -> Iterator[Outgoing]:
     names, uses = schema.spellings(columns), uses_of(columns, schema)
     for index in range(len(batch)):
         if isinstance(batch, RecordedBatch) and (message := batch.messages[index]):
-            yield message.key, message.value, message.timestamp
+            yield framed_key(message), framed_value(message), message.timestamp
         elif isinstance(batch, JsonBatch) or index in batch.errors:
             yield None, batch.raw(index), None
         elif isinstance(rows, Samples):

@@ -90,7 +90,10 @@ class FileSequence:
         finished = not content.followed and not text.peek(1)
         known = bool(self._take_up(content, index, finished))
         mark = partial(Mark, _full_name(content))
-        head, batches = (None, iter(())) if finished else READERS[form](text, start, self._context)
+        read = READERS[form]
+        if form == "recording" and digest.size:
+            read = partial(recording.read, earlier=self._first_blocks(content, digest.size))
+        head, batches = (None, iter(())) if finished else read(text, start, self._context)
         for batch in batches:
             if len(batch):
                 batch.head, head, known = head, None, True
@@ -100,6 +103,14 @@ class FileSequence:
             log.warning("%s has no records", content.name)
         elif not content.followed:
             yield None, mark(text.digest, text.lines, stamp(content.status)), 1.0
+
+    def _first_blocks(self, content: Content, size: int) -> Iterator[Block]:
+        """The whole lines that hold a text's first `size` bytes, read once more."""
+        with self._open(content.name) as again:
+            text = Text(again, self._options.encoding)
+            while (left := size - text.digest.size) > 0 and (block := text.peek(min(left, 2**22))):
+                yield block
+                text.skip(block)
 
     def _furthest(self, content: Content, start: Block) -> tuple[int | None, Digest]:
         """The furthest mark up to which this text is the one that was read then."""

@@ -58,10 +58,13 @@ class Monitor(Sink, Collector):
     def open(self, position: Position, run: RunView) -> None:
         self._run = run
 
+    def close(self) -> None:
+        self._run = None
+
     def collect(self) -> Iterator[Metric]:
         """Every metric, as of now."""
-        if self._run is not None:
-            yield from metrics.of_summary(self._run.summary())
+        if (run := self._run) is not None:
+            yield from metrics.of_summary(run.summary())
         yield from metrics.of_status(self._status())
         answers = {(status.value,): count for status, count in self._answers.items()}
         yield metrics.counter("predict_requests", "Requests to /predict", answers, "code")
@@ -83,10 +86,10 @@ class Monitor(Sink, Collector):
         return self._probe(path)
 
     def _predict(self, body: bytes) -> Response:
-        if self._run is None:
+        if (run := self._run) is None:
             response = Response.error(HTTPStatus.SERVICE_UNAVAILABLE, "no model is loaded yet")
         else:
-            response = predict(self._run, body)
+            response = predict(run, body)
         self._answers[response.status] += 1
         return response
 

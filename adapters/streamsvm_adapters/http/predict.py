@@ -11,6 +11,7 @@ from streamsvm.model.prediction import Prediction
 from streamsvm.protocols import RunView
 from streamsvm.records.decoding import parse_json
 from streamsvm_adapters.http.response import Response
+from streamsvm_adapters.messages.envelopes import Envelopes
 
 MAX_RECORDS = 10_000
 
@@ -21,6 +22,8 @@ def predict(run: RunView, body: bytes) -> Response:
     many = body.lstrip().startswith(b"[")
     try:
         records = _parse_list(body) if many else [parse_json(body)]
+        if any("op" in record or "payload" in record for record in records):
+            records = _opened(records, Envelopes(run.settings))
     except RecordError as error:
         large = error.reason == "too_large"
         status = HTTPStatus.REQUEST_ENTITY_TOO_LARGE if large else HTTPStatus.BAD_REQUEST
@@ -42,6 +45,13 @@ def _parse_list(body: bytes) -> list[dict[str, Any]]:
         if not isinstance(record, dict):
             raise RecordError(f"item {index} of the list is not a JSON object", "unreadable")
     return records
+
+
+def _opened(records: list[dict[str, Any]], envelopes: Envelopes) -> list[dict[str, Any]]:
+    opened = [row for record in records if (row := envelopes.open(record)) is not None]
+    if len(opened) < len(records):
+        raise RecordError("a deletion holds no record to predict", "unreadable")
+    return opened
 
 
 def _shown(result: Prediction | RecordError) -> object:

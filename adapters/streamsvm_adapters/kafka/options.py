@@ -18,6 +18,8 @@ from pydantic import (
 
 from streamsvm.errors import quote
 from streamsvm.settings import Settings
+from streamsvm_adapters.access import Url
+from streamsvm_adapters.registry.settings import SchemaSettings
 
 # kafka-python's settings that leave the guarantees standing, and hold no secret.
 CLIENT_SETTINGS: dict[str, Any] = {
@@ -66,6 +68,9 @@ _NAME = r"(?!\.\.?$)[\w.-]{1,249}"
 Topic = Annotated[str, _matching(_NAME, "a topic's name: letters, digits, '.', '_' and '-'")]
 Partition = Annotated[str, _matching(rf"{_NAME}:\d+", "TOPIC:PARTITION=OFFSET")]
 Address = Annotated[str, _matching(r"(\[[\w:%.]+\]|[\w.-]+)(:\d{1,5})?", "HOST:PORT")]
+Extension = Annotated[str, _matching(r"[A-Za-z]+", "a name of letters")]
+Printable = Annotated[str, _matching(r"[ -~]+", "printable ASCII")]
+Mechanism = Literal["PLAIN", "SCRAM-SHA-256", "SCRAM-SHA-512", "OAUTHBEARER", "AWS_MSK_IAM"]
 
 
 class ConnectionSettings(Settings):
@@ -82,12 +87,20 @@ class ConnectionSettings(Settings):
     ssl_keyfile: Path | None = Field(None, description="its key, unless in the same file")
     ssl_password: SecretStr | None = Field(None, description="the password of the TLS key")
     ssl_password_file: Path | None = Field(None, description="a file that holds the key's password")
-    sasl_mechanism: Literal["PLAIN", "SCRAM-SHA-256", "SCRAM-SHA-512"] | None = Field(
-        None, description="how to log in"
+    sasl_mechanism: Mechanism | None = Field(None, description="how to log in")
+    sasl_username: str | None = Field(None, description="who logs in; with OAuth, the client's id")
+    sasl_password: SecretStr | None = Field(
+        None, description="the SASL password, or OAuth's client secret"
     )
-    sasl_username: str | None = Field(None, description="who logs in")
-    sasl_password: SecretStr | None = Field(None, description="the SASL password")
     sasl_password_file: Path | None = Field(None, description="a file that holds the password")
+    sasl_token_url: Url | None = Field(None, description="OAuth: where to ask for tokens")
+    sasl_scope: str | None = Field(None, description="OAuth: the scope to ask for")
+    sasl_token_file: Path | None = Field(
+        None, description="OAuth: a file that another program keeps a valid token in"
+    )
+    sasl_extensions: dict[Extension, Printable] = Field(
+        {}, description="OAuth: what else the brokers want, such as logicalCluster=lkc-1"
+    )
     client: dict[str, Any] = Field({}, description="kafka-python settings, such as linger_ms=20")
 
     @field_validator("client")
@@ -112,18 +125,35 @@ class ConnectionSettings(Settings):
             raise ValueError("certificates need --security-protocol SSL or SASL_SSL")
         if self.ssl_keyfile and not self.ssl_certfile:
             raise ValueError("--ssl-keyfile needs --ssl-certfile")
-        password = self.sasl_password or self.sasl_password_file
-        if "SASL" not in protocol and (self.sasl_mechanism or self.sasl_username or password):
+        if "SASL" in protocol:
+            self._check_login()
+        elif any(value for name, value in self if name.startswith("sasl_")):
             raise ValueError("logging in needs --security-protocol SASL_SSL or SASL_PLAINTEXT")
-        if "SASL" in protocol and not (self.sasl_mechanism and self.sasl_username and password):
-            raise ValueError(
-                f"{protocol} needs --sasl-mechanism, --sasl-username, "
-                "and STREAMSVM_SASL_PASSWORD or --sasl-password-file"
-            )
         return self
 
+    def _check_login(self) -> None:
+        mechanism, password = self.sasl_mechanism, self.sasl_password or self.sasl_password_file
+        if mechanism != "OAUTHBEARER":
+            if (
+                self.sasl_token_url
+                or self.sasl_token_file
+                or self.sasl_scope
+                or self.sasl_extensions
+            ):
+                raise ValueError("OAuth's settings need --sasl-mechanism OAUTHBEARER")
+        elif bool(self.sasl_token_url) == bool(self.sasl_token_file):
+            raise ValueError("OAUTHBEARER needs either --sasl-token-url or --sasl-token-file")
+        if mechanism == "AWS_MSK_IAM" and self.security_protocol != "SASL_SSL":
+            raise ValueError("AWS_MSK_IAM needs --security-protocol SASL_SSL")
+        needs_password = mechanism != "AWS_MSK_IAM" and not self.sasl_token_file
+        if needs_password and not (mechanism and self.sasl_username and password):
+            raise ValueError(
+                f"{self.security_protocol} needs --sasl-mechanism, --sasl-username, "
+                "and STREAMSVM_SASL_PASSWORD or --sasl-password-file"
+            )
 
-class ReadingSettings(ConnectionSettings):
+
+class ReadingSettings(ConnectionSettings, SchemaSettings):
     """What to read."""
 
     topic: tuple[Topic, ...] = Field(min_length=1, description="the topics of the records")

@@ -9,8 +9,8 @@ import numpy as np
 from streamsvm_adapters.kafka.client.fetched import FetchedBatches
 from streamsvm_adapters.messages.message import Message
 
-Clock = Callable[[list[Message]], Sequence[float]]
-"""The time of each message."""
+Prepare = Callable[[list[Message]], Sequence[float]]
+"""Gets messages ready to be handed out, and gives the time of each. If it raises, none is."""
 
 
 def timestamps(messages: list[Message]) -> list[float]:
@@ -42,12 +42,13 @@ class PartitionQueue:
         """Whether to fetch more. Memory is bounded by fetching only when all is unpacked."""
         return not self.fetched and self._unpacked < self.limit
 
-    def refill(self, count: int, clock: Clock) -> None:
+    def refill(self, count: int, prepare: Prepare) -> None:
         """If out of messages, unpack about `count`."""
         while not self.messages and self.fetched and self.behind:
-            self.messages = self.fetched[0].take(count, self.limit)
+            messages = self.fetched[0].take(count, self.limit)
             # A message cannot overtake the one before it, whatever its time.
-            self.times = np.maximum.accumulate(np.array(clock(self.messages), float))
+            self.times = np.maximum.accumulate(np.array(prepare(messages), float))
+            self.messages = messages
             self._unpacked = self.fetched[0].offset
             if not self.fetched[0].batches:
                 self.fetched.popleft()

@@ -8,11 +8,12 @@ from streamsvm.errors import StreamsvmError
 from streamsvm.protocols import Position
 from streamsvm_adapters.errors import LastingFault, Outage
 from streamsvm_adapters.kafka.client import Offsets, TopicPartition
+from streamsvm_adapters.kafka.client.cluster import Cluster
 from streamsvm_adapters.kafka.client.consumer import Consumer
 from streamsvm_adapters.kafka.client.watcher import INTERVAL, TopicsSnapshot, TopicWatcher
 from streamsvm_adapters.kafka.offsets import moved_to, offsets_of, reconcile
 from streamsvm_adapters.kafka.options import ReadingSettings
-from streamsvm_adapters.kafka.ordering import Clock, PartitionQueue, interleave, timestamps
+from streamsvm_adapters.kafka.ordering import PartitionQueue, Prepare, interleave, timestamps
 from streamsvm_adapters.messages.message import Message
 from streamsvm_adapters.wording import plain
 
@@ -27,10 +28,11 @@ _GIVE_UP = 30  # start again with new clients, as the brokers may have moved
 class TopicReader:
     """Can be opened again after `close`. With `until_end`, it ends where the topics first did."""
 
-    def __init__(self, options: ReadingSettings, until_end: bool) -> None:
+    def __init__(self, cluster: Cluster, options: ReadingSettings, until_end: bool) -> None:
         self.interruption: StreamsvmError | None = None
         """Why reading cannot go on. `position` still holds: save it, then raise this."""
         self.ended = False
+        self._cluster = cluster
         self._options = options
         self._until_end = until_end
         self._limits: Offsets = {}
@@ -49,10 +51,10 @@ class TopicReader:
         queues = self._queues.items()
         return {at: max(0, ends.get(at, queue.end) - queue.offset) for at, queue in queues}
 
-    def open(self, position: Position, clock: Clock = timestamps) -> None:
-        self.interruption, self.ended, self._clock = None, False, clock
+    def open(self, position: Position, prepare: Prepare = timestamps) -> None:
+        self.interruption, self.ended, self._prepare = None, False, prepare
         self._fetched_at = -math.inf
-        watcher = TopicWatcher(self._options)
+        watcher = TopicWatcher(self._cluster, self._options.topics)
         self._opened.callback(watcher.close)
         watcher.start()
         self._snapshot = snapshot = watcher.snapshot
@@ -66,7 +68,7 @@ class TopicReader:
         self._queues = {
             at: PartitionQueue(offset, self._limit(at)) for at, offset in offsets.items()
         }
-        self._consumer = Consumer(self._options, offsets)
+        self._consumer = Consumer(self._cluster, offsets)
         self._opened.callback(self._consumer.close)
         self._take_in(snapshot)
         self._watcher = watcher
@@ -137,7 +139,7 @@ class TopicReader:
             return []
         share = max(_LEAST_SHARE, _BATCH // len(self._queues))
         for queue in self._queues.values():
-            queue.refill(share, self._clock)
+            queue.refill(share, self._prepare)
         return interleave(self._queues.values(), share)
 
     def _fetch(self) -> None:

@@ -1,15 +1,19 @@
 """Where the daemon's results go: topics, and a recording of what it consumed."""
 
 import logging
+from collections.abc import Mapping
+from pathlib import Path
 from typing import Any, cast
 
 import msgspec
 
 from streamsvm.protocols import Position, RunView, Sink
 from streamsvm.results import Results
+from streamsvm_adapters.kafka.batch import MessageBatch
 from streamsvm_adapters.kafka.client.outbox import Outbox
-from streamsvm_adapters.messages import recording
-from streamsvm_adapters.messages.message import Message, MessageBatch
+from streamsvm_adapters.messages.message import Message
+from streamsvm_adapters.messages.recording import Recorder
+from streamsvm_adapters.messages.schemas import SchemaText
 from streamsvm_adapters.sinks.appending import FileSink
 from streamsvm_adapters.sinks.rejects import dead_letter
 
@@ -82,12 +86,17 @@ class RecordingFile(FileSink):
 
     name = "recording"
 
+    def __init__(self, path: Path, schemas: Mapping[str, SchemaText]) -> None:
+        super().__init__(path)
+        self._schemas = schemas
+
     def open(self, position: Position, run: RunView) -> None:
         of_files = dict(position or {})
         recorded = of_files.pop("records", 0)
         super().open(of_files, run)
-        self._run = run
-        if missed := run.summary().records - recorded:
+        self._records = run.summary().records
+        self._recorder = Recorder(self._schemas)  # anew, as lines with schemas may be cut off
+        if missed := self._records - recorded:
             log.warning(
                 "%s will lack %s earlier records, so its replay will not give this model",
                 self.file.path,
@@ -95,11 +104,12 @@ class RecordingFile(FileSink):
             )
 
     def lines(self, results: Results) -> bytes:
-        return recording.lines(_messages(results))
+        self._records += len(results.batch)
+        return self._recorder.lines(_messages(results))
 
     def flush(self) -> Position:
         position = super().flush()
-        return position and position | {"records": self._run.summary().records}
+        return position and position | {"records": self._records}
 
 
 def _messages(results: Results) -> list[Message]:

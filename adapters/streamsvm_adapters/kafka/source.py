@@ -2,14 +2,16 @@
 
 from streamsvm.errors import RecordError
 from streamsvm.protocols import Position, Schema, Source
-from streamsvm.records.decoding import parse_json
 from streamsvm.records.roles import parse_time, pop_path
+from streamsvm_adapters.kafka.batch import MessageBatch
+from streamsvm_adapters.kafka.client.cluster import Cluster
 from streamsvm_adapters.kafka.client.group import GroupCommitter
 from streamsvm_adapters.kafka.offsets import offsets_of
 from streamsvm_adapters.kafka.options import ReadingSettings
-from streamsvm_adapters.kafka.ordering import Clock, timestamps
+from streamsvm_adapters.kafka.ordering import timestamps
 from streamsvm_adapters.kafka.reader import TopicReader
-from streamsvm_adapters.messages.message import Message, MessageBatch
+from streamsvm_adapters.messages.message import Message
+from streamsvm_adapters.registry.supply import SchemaSupply
 
 
 class KafkaSource(Source):
@@ -18,21 +20,35 @@ class KafkaSource(Source):
     name = "kafka"
 
     def __init__(
-        self, options: ReadingSettings, until_end: bool = False, group: str | None = None
+        self,
+        cluster: Cluster,
+        options: ReadingSettings,
+        until_end: bool = False,
+        group: str | None = None,
     ) -> None:
-        self.reader = TopicReader(options, until_end)
-        self._options = options
+        self.reader = TopicReader(cluster, options, until_end)
+        self.supply = SchemaSupply(options)
+        self._cluster, self._options = cluster, options
         self._group_name = group
         self._group: GroupCommitter | None = None
 
+    @property
+    def connected(self) -> bool:
+        """Whether the brokers and the schema registry answer. Safe to ask from any thread."""
+        return self.reader.connected and not self.supply.cut_off
+
     def open(self, position: Position, schema: Schema) -> None:
-        self.reader.open(position, _clock(schema.rules.time))
+        self._decoder, self._time_field = self.supply.decoder(schema.rules), schema.rules.time
+        self.reader.open(position, self._prepare)
         if self._group_name:
-            self._group = GroupCommitter(self._options, self._group_name)
+            self._group = GroupCommitter(self._cluster, self._group_name)
 
     def read(self) -> MessageBatch | None:
         messages = self.reader.read()
-        return None if messages is None else MessageBatch.of(messages)
+        if messages is None:
+            return None
+        times = [message.timestamp / 1000 for message in messages]
+        return MessageBatch(*self._decoder.decode(messages), times, messages)
 
     def position(self) -> Position:
         self._position = self.reader.position()
@@ -48,19 +64,21 @@ class KafkaSource(Source):
             self._group.close()
             self._group = None
 
+    def _prepare(self, messages: list[Message]) -> list[float]:
+        """Schemas are fetched before a message is handed out, so an outage moves no offset."""
+        if self.supply.has_registry:
+            self.supply.fetch(self._decoder.schemas_named(messages))
+        if self._time_field is None:
+            return timestamps(messages)
+        return [self._time_of(message, self._time_field) for message in messages]
 
-def _clock(field: str | None) -> Clock:
-    """A message's time is its `field`, or else its timestamp.
+    def _time_of(self, message: Message, field: str) -> float:
+        """Its `field`, or else its timestamp.
 
-    Labels often lack the field. Taken first, they would expire before their records came.
-    """
-    if field is None:
-        return timestamps
-
-    def time_of(message: Message) -> float:
+        Labels often lack the field. Taken first, they would expire before their records came.
+        """
         try:
-            return parse_time(pop_path(parse_json(message.value or b""), field))
+            record = message.record = self._decoder.record(message)
+            return parse_time(record and (record.get(field) or pop_path(record.copy(), field)))
         except RecordError:
             return message.timestamp / 1000
-
-    return lambda messages: [time_of(message) for message in messages]

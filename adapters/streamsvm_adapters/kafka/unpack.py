@@ -1,6 +1,6 @@
 """The records of one record batch, as the Kafka protocol lays them out. Compiled."""
 
-from streamsvm_adapters.messages.message import Message
+from streamsvm_adapters.messages.message import KEY_SCHEMA_HEADER, VALUE_SCHEMA_HEADER, Message
 
 
 class Cursor:
@@ -42,7 +42,9 @@ class Cursor:
 def unpack(
     data: bytes, topic: str, partition: int, base_offset: int, base_time: int, one_time: bool
 ) -> list[Message]:
-    """With `one_time`, the broker stamped the whole batch. Headers are passed over."""
+    """With `one_time`, the broker stamped the whole batch. Of the headers, only those that
+    name a schema are kept.
+    """
     messages = []
     cursor = Cursor(data)
     while cursor.at < cursor.size:
@@ -52,6 +54,13 @@ def unpack(
         timestamp = base_time if one_time else base_time + delay
         offset = base_offset + cursor.number()
         key = cursor.blob()
-        messages.append(Message(topic, partition, offset, timestamp, key, cursor.blob()))
+        message = Message(topic, partition, offset, timestamp, key, cursor.blob())
+        for _ in range(cursor.number()):
+            name, content = cursor.blob(), cursor.blob()
+            if name == VALUE_SCHEMA_HEADER:
+                message.value_schema_id = content
+            elif name == KEY_SCHEMA_HEADER:
+                message.key_schema_id = content
+        messages.append(message)
         cursor.at = end
     return messages

@@ -1,6 +1,6 @@
 """What a partition has made of its rows, and how that travels to the driver."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, Self, TypedDict
 
 from streamsvm.errors import Reason, SettingsError, StreamsvmError
@@ -29,6 +29,8 @@ class Part:
     """What was wrong with the labels of a table's first rows."""
     diagnosis: str | None
     """Why nothing was learned."""
+    wanted_schemas: list[str] = field(default_factory=list)
+    """If there are any, the partition has to be learned again with them."""
 
     def packed(self) -> bytes:
         fields = {name: snapshot(value) for name, value in vars(self).items()}

@@ -11,7 +11,7 @@ from pydantic_core import to_json
 from streamsvm.errors import SettingsError, StreamsvmError
 from streamsvm.protocols import Batch
 from streamsvm.records.batch import Head
-from streamsvm.records.decoding import parse_messages
+from streamsvm.records.decoding import decode_each
 from streamsvm.run.diagnosis import SURVEYED
 from streamsvm.run.run import Run
 from streamsvm.settings import RunSettings
@@ -20,6 +20,9 @@ from streamsvm.store.parts import restore, snapshot
 from streamsvm.svm import revive
 from streamsvm_adapters import arrow
 from streamsvm_adapters.files import FileOptions, FileSource
+from streamsvm_adapters.messages.decoder import Decoder
+from streamsvm_adapters.messages.framing import schema_id, schema_name
+from streamsvm_adapters.messages.schemas import SchemaText
 from streamsvm_adapters.spark.part import Part, Reject, packed_fault
 
 _RAW_BYTES = 2**23  # of a partition's rejected rows; later ones keep only their place and reason
@@ -37,14 +40,31 @@ class Layout:
     """If each row is the path of a file of records, the `FileOptions` to read it with."""
 
 
+@dataclass(frozen=True)
+class Schemas:
+    """What the driver has heard of the messages' schemas. Executors never ask the registry."""
+
+    known: dict[str, SchemaText] = field(default_factory=dict)
+    asked_for: frozenset[str] | None = None
+    """The names that the driver has looked up, or None if it has no registry."""
+    unknown_advice: str = ": use `streamsvm spark --topic` with --schema-registry URL"
+
+    def unheard_of(self, values: list[bytes | None]) -> set[str]:
+        if self.asked_for is None:
+            return set()
+        return {schema_name(one) for one in set(map(schema_id, values)) if one} - self.asked_for
+
+
 class Task:
     """The function for `mapInArrow`, on a frame of `fields` followed by the columns of `place`.
 
     It gives one row: the packed `Part`, or the fault of an error that no retry would mend.
     """
 
-    def __init__(self, run: Run, layout: Layout, fields: list[str]) -> None:
-        self._layout, self._fields = layout, fields
+    def __init__(
+        self, run: Run, layout: Layout, fields: list[str], schemas: Schemas | None = None
+    ) -> None:
+        self._layout, self._fields, self._schemas = layout, fields, schemas or Schemas()
         self._settings = run.settings.part(RunSettings)
         self._stride = run.trainee.history.stride
         self._state = pack([run.model.__getstate__(), snapshot(run.trainee.scorecard.detector)])
@@ -53,7 +73,9 @@ class Task:
         partition = None
         try:
             for batch in filter(len, batches):
-                partition = partition or _Partition(self._run(), self._layout, self._fields)
+                partition = partition or _Partition(
+                    self._run(), self._layout, self._fields, self._schemas
+                )
                 partition.take(batch)
             if partition is None:
                 return
@@ -74,8 +96,11 @@ class Task:
 
 
 class _Partition:
-    def __init__(self, run: Run, layout: Layout, fields: list[str]) -> None:
+    def __init__(self, run: Run, layout: Layout, fields: list[str], schemas: Schemas) -> None:
         self._run, self._layout, self._fields = run, layout, fields
+        self._schemas = schemas
+        self._decoder = Decoder(run.settings, schemas.known, schemas.unknown_advice)
+        self._wanted_schemas: set[str] = set()
         self._complaint: str | None = None
         self._rejects: list[Reject] = []
         self._room = _RAW_BYTES
@@ -119,7 +144,10 @@ class _Partition:
 
     def _read(self, rows: pa.RecordBatch) -> Batch:
         if self._layout.json:
-            return Batch(*parse_messages(rows.column(0).to_pylist()))
+            values = rows.column(0).to_pylist()
+            self._wanted_schemas |= self._schemas.unheard_of(values)
+            # Without them all, the partition only looks for the names, and is then learned again.
+            return Batch(*decode_each([] if self._wanted_schemas else values, self._decoder.value))
         if not self._run.counts.records:
             try:
                 self._run.check(Head(arrow.table(rows.slice(0, SURVEYED), self._run.schema)))
@@ -135,7 +163,14 @@ class _Partition:
 
     def part(self) -> Part:
         run = self._run
-        return Part(run.trainee, run.counts, self._rejects, self._complaint, run.view.diagnosis())
+        return Part(
+            run.trainee,
+            run.counts,
+            self._rejects,
+            self._complaint,
+            run.view.diagnosis(),
+            sorted(self._wanted_schemas),
+        )
 
 
 def _position(index: int) -> dict[str, Any]:

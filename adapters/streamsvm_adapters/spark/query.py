@@ -24,13 +24,16 @@ from streamsvm.records.rows import Records
 from streamsvm.run.loop import Schedule, drive
 from streamsvm.run.resuming import StateFolder
 from streamsvm_adapters.daemon.health import checkpoint_age
+from streamsvm_adapters.errors import Outage
 from streamsvm_adapters.http.status import Status
+from streamsvm_adapters.registry.supply import SchemaSupply
 from streamsvm_adapters.spark.partition import Layout
 from streamsvm_adapters.spark.run import MicroBatch, SparkRun
 from streamsvm_adapters.spark.spread import Spreader
 from streamsvm_adapters.wording import plain
 
 _POLL_SECONDS = 0.05
+_OUTAGE_PAUSE_SECONDS = 2
 
 log = logging.getLogger(__name__)
 
@@ -64,6 +67,9 @@ class Query(Source):
         self._answers: queue.Queue[bool] = queue.Queue()
         self._holding = self._saved = False
         self._rate = 0.0
+        self._supply: SchemaSupply | None = None
+        self._postponed: tuple[DataFrame, int] | None = None
+        """The micro-batch that waits for the schema registry."""
 
     def _resume(self, position: Position) -> DataFrame:
         """Set `_position` and prepare `_checkpoint`. Returns the stream."""
@@ -81,7 +87,7 @@ class Query(Source):
 
     def feed(self, run: SparkRun, sinks: Sequence[Sink], stop: Callable[[], bool]) -> None:
         """Run the loop, with a checkpoint after every micro-batch."""
-        self._spreader = Spreader(run, self._layout)
+        self._spreader = Spreader(run, self._layout, self._supply)
         with explained():
             drive(run, self, sinks, self._folder, Schedule.of({"checkpoint_records": 1}), stop)
 
@@ -90,6 +96,8 @@ class Query(Source):
         age = checkpoint_age(self._folder)
         if self._query is None:
             return Status("starting", checkpoint_age=age)
+        if self._postponed:
+            return Status("cut_off", self._lag(), 0.0, age)
         if self._holding:
             return Status("learning", self._lag(), self._rate, age)
         return Status("idle", self._lag(), 0.0, age)
@@ -108,11 +116,11 @@ class Query(Source):
     def read(self) -> Batch | None:
         assert self._query
         began = time.monotonic()
-        if self._holding:
+        if self._holding and not self._postponed:
             self._holding = False
             self._answers.put(True)
         try:
-            frame, number = self._offers.get(timeout=_POLL_SECONDS)
+            frame, number = self._postponed or self._offers.get(timeout=_POLL_SECONDS)
         except queue.Empty:
             self.ended = not self._query.isActive
             if self.ended and (error := self._query.exception()):
@@ -122,7 +130,15 @@ class Query(Source):
         if not self._is_new(number):
             frame.write.format("noop").mode("append").save()  # a stateful query needs it read
             return Batch(Records([]))
-        batch = MicroBatch.of(self._spreader.parts(frame))
+        try:
+            batch = MicroBatch.of(self._spreader.parts(frame))
+        except Outage as outage:
+            if not self._postponed:
+                log.warning("%s; trying again", outage)
+            self._postponed = frame, number
+            time.sleep(_OUTAGE_PAUSE_SECONDS)
+            return Batch(Records([]))
+        self._postponed = None
         offsets = (self._checkpoint / "offsets" / str(number)).read_bytes()
         self._position = self._after(number, offsets)
         self._rate = len(batch) / (time.monotonic() - began)
@@ -132,7 +148,7 @@ class Query(Source):
         return self._position
 
     def committed(self) -> None:
-        self._saved = True
+        self._saved = not self._postponed
 
     def close(self) -> None:
         if self._holding:

@@ -41,8 +41,8 @@ class SparkRun(Run):
     """Its figures are those of the partitions' rows, laid end to end in partition order."""
 
     @classmethod
-    def resume(cls, folder: StateFolder, settings: RunSettings) -> Self:
-        stored = folder.resume(settings)
+    def resume(cls, folder: StateFolder, settings: RunSettings, decoding: str = "") -> Self:
+        stored = folder.resume(settings, decoding)
         if stored.settings.id:
             raise SettingsError(f"id: joining late labels needs {_IN_ORDER}")
         if stored.settings.delay or stored.delayed.samples:

@@ -9,9 +9,10 @@ from pyspark.sql import DataFrame, functions
 
 from streamsvm.errors import SettingsError, quote
 from streamsvm.run.run import Run
+from streamsvm_adapters.registry.supply import SchemaSupply
 from streamsvm_adapters.spark import files
 from streamsvm_adapters.spark.part import Part
-from streamsvm_adapters.spark.partition import Layout, Task
+from streamsvm_adapters.spark.partition import Layout, Schemas, Task
 
 _LOPSIDED = 0.25  # the share of a partition's labels that would have to change to match the rest
 
@@ -19,28 +20,37 @@ log = logging.getLogger(__name__)
 
 
 class Spreader:
-    """Where partitions spell the labels differently, or hold different classes, the driver sees
-    to it and has the micro-batch learned again from the same model.
+    """Where partitions spell the labels differently, hold different classes or lack a schema, the
+    driver sees to it and has the micro-batch learned again from the same model.
     """
 
-    def __init__(self, run: Run, layout: Layout) -> None:
+    def __init__(self, run: Run, layout: Layout, supply: SchemaSupply | None = None) -> None:
         self._run, self._layout = run, layout
         self._mixing = False
+        self._supply = supply
+        self._wanted_schemas: set[str] = set()
 
     def parts(self, frame: DataFrame) -> list[Part]:
-        """What each partition that has rows made of them, in partition order."""
+        """What each partition that has rows made of them, in partition order.
+
+        Raises `Outage` while the schema registry is down, and can then be called again.
+        """
         while True:
             parts = self._attempt(frame)
+            if wanted := {name for part in parts for name in part.wanted_schemas}:
+                self._wanted_schemas |= wanted
+                continue
             if self._settle_spelling(parts):
                 continue
             if self._mixing or not _lopsided(parts):
                 self._check_labels(parts)
+                self._wanted_schemas.clear()
                 return parts
             self._mixing = True
             log.info("the partitions differ in their classes: shuffling rows from now on")
 
     def _attempt(self, frame: DataFrame) -> list[Part]:
-        layout = self._layout
+        layout, schemas = self._layout, self._schemas()
         if self._mixing and layout.files is not None:
             frame, layout = files.opened(frame, layout)
         frame, fields = _arranged(frame, layout, self._run.settings.ignore)
@@ -48,8 +58,17 @@ class Spreader:
             # Dealing in turn, unlike by chance, gives a retried task the same rows.
             frame = frame.repartition(frame.sparkSession.sparkContext.defaultParallelism)
             frame = frame.sortWithinPartitions(functions.rand(0))
-        rows = frame.mapInArrow(Task(self._run, layout, fields), "part binary").collect()
+        rows = frame.mapInArrow(Task(self._run, layout, fields, schemas), "part binary").collect()
         return [Part.unpacked(row.part, self._run.settings.window) for row in rows]
+
+    def _schemas(self) -> Schemas:
+        if (supply := self._supply) is None:
+            return Schemas()
+        supply.fetch(self._wanted_schemas)
+        asked_for = frozenset([*supply.schemas, *self._wanted_schemas])
+        return Schemas(
+            supply.schemas, asked_for if supply.has_registry else None, supply.unknown_advice
+        )
 
     def _settle_spelling(self, parts: list[Part]) -> bool:
         """The first negative label fixes the spelling, and each partition has its own first."""

@@ -1,7 +1,7 @@
 """JSON Lines. Records of the file's usual shape are read as columns, all others one by one."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from functools import partial
 from itertools import islice
@@ -12,7 +12,7 @@ from pydantic_core import from_json, to_json
 from streamsvm.errors import RecordError
 from streamsvm.features.tokens import TokenizedTexts
 from streamsvm.records.batch import Head
-from streamsvm.records.decoding import parse_messages
+from streamsvm.records.decoding import decode_each, parse_messages
 from streamsvm.records.rows import Table
 from streamsvm.records.schema import Schema
 from streamsvm.records.values import MAX_DEPTH, MAX_FIELDS, flatten
@@ -27,6 +27,8 @@ from streamsvm_adapters.files.formats.reading import (
 )
 from streamsvm_adapters.files.scanners.json_lines import JsonLines
 from streamsvm_adapters.files.text import Block, Text
+from streamsvm_adapters.messages.decoder import Decoder
+from streamsvm_adapters.messages.envelopes import Envelopes
 from streamsvm_adapters.uses import Use, uses_of
 
 
@@ -44,20 +46,26 @@ class _Part(NamedTuple):
 
 
 def read(text: Text, start: Block, context: Context) -> Reading:
-    rows, errors = parse_messages(islice((line for line in start if line.strip()), HEAD_RECORDS))
+    lines = list(islice((line for line in start if line.strip()), HEAD_RECORDS))
+    decode = Decoder(context.schema.rules, {}, "").value
+    one_by_one = partial(_records, decode)
+    rows, errors = parse_messages(lines)
+    if any(map(Envelopes(context.schema.rules).holds_one, rows.records)):
+        opened = Head(decode_each(lines, decode)[0])
+        return Reading(opened, batches(text, context.block_size, one_by_one))
     head = Head(rows) if len(errors) < len(rows) else None
     shapes = (list(_parts(rows.record(index))) for index in range(len(rows)))
     shape = max(shapes, key=len, default=[])
     uses = uses_of((part.name for part in shape), context.schema)
     if not _is_table(shape, uses, context.schema):
-        return Reading(head, batches(text, context.block_size, _records))
+        return Reading(head, batches(text, context.block_size, one_by_one))
     varied = _varied(rows.records)
     for index, part in enumerate(shape):
         if part.role in "nv":
             is_free_text = part.name in varied and uses[part.name] is not Use.ROLE
             is_parsed = uses[part.name] is Use.FEATURE and not (is_free_text and part.key)
             shape[index] = part._replace(role="n" if is_parsed else "v", is_free_text=is_free_text)
-    return Reading(head, batches(text, context.block_size, _records, partial(_columns, shape)))
+    return Reading(head, batches(text, context.block_size, one_by_one, partial(_columns, shape)))
 
 
 def _parts(value: Any, name: str = "", key: bytes = b"", depth: int = 0) -> Iterator[_Part]:
@@ -106,9 +114,9 @@ def _is_table(shape: list[_Part], uses: dict[str, Use], schema: Schema) -> bool:
     )
 
 
-def _records(block: Block) -> LineBatch:
+def _records(decode: Callable[[bytes], dict[str, Any] | None], block: Block) -> LineBatch:
     firsts, lines = filled_lines(block)
-    rows, errors = parse_messages(lines)
+    rows, errors = decode_each(lines, decode)
     batch = JsonBatch(rows, errors, block=block, firsts=firsts)
     if errors:
         batch.reject_other_encodings()

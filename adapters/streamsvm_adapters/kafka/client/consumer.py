@@ -7,10 +7,10 @@ from kafka.errors import OffsetOutOfRangeError
 
 from streamsvm_adapters.errors import Outage
 from streamsvm_adapters.kafka.client import Offsets
-from streamsvm_adapters.kafka.client.connecting import connect
+from streamsvm_adapters.kafka.client.cluster import Cluster
 from streamsvm_adapters.kafka.client.errors import explained
-from streamsvm_adapters.kafka.client.fetched import FetchedBatches, keep_packed
-from streamsvm_adapters.kafka.options import ConnectionSettings
+from streamsvm_adapters.kafka.client.fetched import FetchedBatches
+from streamsvm_adapters.kafka.client.private import keep_packed
 
 _FETCH_BYTES = 8 * 2**20
 _WAIT_MS = 250
@@ -19,10 +19,9 @@ _WAIT_MS = 250
 class Consumer:
     """Reads committed records only."""
 
-    def __init__(self, connection: ConnectionSettings, offsets: Offsets) -> None:
-        self._client = connect(
+    def __init__(self, cluster: Cluster, offsets: Offsets) -> None:
+        self._client = cluster.connect(
             KafkaConsumer,
-            connection,
             enable_auto_commit=False,
             auto_offset_reset="none",
             isolation_level="read_committed",

@@ -1,8 +1,4 @@
-"""One partition's share of a fetch response, kept packed until it is needed.
-
-kafka-python unpacks in Python, at several times the cost of learning, and hangs for good after a
-record that it cannot read. So it does the fetching, and hands over the bytes.
-"""
+"""One partition's share of a fetch response, kept packed until it is needed."""
 
 import struct
 from bisect import bisect_left
@@ -11,8 +7,7 @@ from collections.abc import Callable, Iterator
 from operator import attrgetter
 from typing import Any, NamedTuple
 
-from kafka import KafkaConsumer, TopicPartition, codec
-from kafka.consumer.fetcher import Fetcher
+from kafka import TopicPartition, codec
 from kafka.record.util import calc_crc32c
 
 from streamsvm_adapters.errors import LastingFault
@@ -124,20 +119,3 @@ def _split(data: bytes) -> Iterator[tuple[_Header, bytes]]:
             return
         yield header, batch
         start = stop
-
-
-class _Packed(Fetcher.PartitionRecords):  # type: ignore[misc]
-    def _unpack_records(self, partition: Any, records: Any, *_: Any) -> Iterator[FetchedBatches]:
-        data = bytes(records._buffer)
-        fetched = FetchedBatches(partition, self.fetch_offset, data, self.aborted_transactions)
-        if fetched.batches:
-            last, _batch = fetched.batches[-1]
-            self.next_fetch_offset = max(self.fetch_offset, last.end)
-            self.leader_epoch = last.leader_epoch
-            yield fetched
-        self.drain()
-
-
-def keep_packed(consumer: KafkaConsumer) -> None:
-    """Make `poll` return one `FetchedBatches` for each response, in place of its records."""
-    consumer._fetcher.PartitionRecords = _Packed

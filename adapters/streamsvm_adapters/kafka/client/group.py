@@ -8,9 +8,8 @@ from kafka import KafkaConsumer, OffsetAndMetadata
 
 from streamsvm.errors import StreamsvmError
 from streamsvm_adapters.kafka.client import Offsets
-from streamsvm_adapters.kafka.client.connecting import connect
+from streamsvm_adapters.kafka.client.cluster import Cluster
 from streamsvm_adapters.kafka.client.errors import explained
-from streamsvm_adapters.kafka.options import ConnectionSettings
 
 _SECONDS = 3
 
@@ -20,8 +19,8 @@ log = logging.getLogger(__name__)
 class GroupCommitter:
     """Commits on a thread of its own, as best it can. Learning never waits for it."""
 
-    def __init__(self, connection: ConnectionSettings, name: str) -> None:
-        self._connection = connection
+    def __init__(self, cluster: Cluster, name: str) -> None:
+        self._cluster = cluster
         self._name = name
         self._latest: Offsets = {}
         self._offered = threading.Event()
@@ -57,8 +56,8 @@ class GroupCommitter:
             self._consumer.close(timeout_ms=1000)
 
     def _commit(self, offsets: Offsets) -> None:
-        self._consumer = self._consumer or connect(
-            KafkaConsumer, self._connection, group_id=self._name, enable_auto_commit=False
+        self._consumer = self._consumer or self._cluster.connect(
+            KafkaConsumer, group_id=self._name, enable_auto_commit=False
         )
         with explained(f"commit offsets to the group {self._name}"):
             marks = {at: OffsetAndMetadata(offset, "", -1) for at, offset in offsets.items()}

@@ -10,12 +10,14 @@ from kafka import KafkaProducer
 from kafka.errors import KafkaError
 
 from streamsvm_adapters.errors import Outage
-from streamsvm_adapters.kafka.client.connecting import connect
+from streamsvm_adapters.kafka.client.cluster import Cluster
 from streamsvm_adapters.kafka.client.errors import explain, explained
-from streamsvm_adapters.kafka.options import ConnectionSettings
+from streamsvm_adapters.kafka.client.private import limit_requests
 
 _MOST_BYTES = 16 * 2**20
 _BOOKKEEPING_BYTES = 1000  # what the client holds for each message, roughly
+_REQUEST_BYTES = 1_000_000  # Azure Event Hubs closes the connection past 1,046,528
+_LINGER_MS = 2
 _GRACE = 5.0
 _TICK = 0.2
 
@@ -30,12 +32,12 @@ class _Producer(KafkaProducer):  # type: ignore[misc]
 class Outbox:
     """A producer for one topic. Once `stop` is set, it waits only a few seconds for a broker."""
 
-    def __init__(self, connection: ConnectionSettings, topic: str, stop: threading.Event) -> None:
+    def __init__(self, cluster: Cluster, topic: str, stop: threading.Event) -> None:
         self.topic = topic
         self.delivered = 0
         self.stuck = False
         """Whether it has been waiting some seconds for one answer."""
-        self._connection = connection
+        self._cluster = cluster
         self._stop = stop
         self._doing = f"write to topic {topic}"
         self._producer: Any = None
@@ -43,16 +45,19 @@ class Outbox:
     def open(self) -> None:
         self._unanswered: deque[tuple[Any, int]] = deque()
         self._bytes, self.stuck = 0, False
-        self._producer = connect(
+        # The client refuses a deadline that is shorter than one attempt.
+        given = self._cluster.settings.client
+        attempt_ms = given.get("linger_ms", _LINGER_MS) + given.get("request_timeout_ms", 30_000)
+        self._producer = self._cluster.connect(
             _Producer,
-            self._connection,
             acks="all",
-            linger_ms=2,
+            linger_ms=_LINGER_MS,
             batch_size=2**17,
             max_request_size=2**23,
             max_block_ms=10_000,
-            delivery_timeout_ms=60_000,
+            delivery_timeout_ms=max(60_000, 2 * attempt_ms),
         )
+        limit_requests(self._producer, _REQUEST_BYTES)
         with explained(f"find or create topic {self.topic}"):
             self._producer.partitions_for(self.topic)
 

@@ -11,9 +11,8 @@ from kafka import KafkaAdminClient, OffsetSpec, TopicPartition
 from kafka.errors import UnknownTopicOrPartitionError, for_code
 
 from streamsvm.errors import StreamsvmError
-from streamsvm_adapters.kafka.client.connecting import connect
+from streamsvm_adapters.kafka.client.cluster import Cluster
 from streamsvm_adapters.kafka.client.errors import explained
-from streamsvm_adapters.kafka.options import ReadingSettings
 
 INTERVAL = 1.0
 
@@ -36,12 +35,12 @@ class TopicsSnapshot:
 class TopicWatcher:
     """Renews `snapshot` every `INTERVAL` seconds, on a thread of its own."""
 
-    def __init__(self, options: ReadingSettings) -> None:
+    def __init__(self, cluster: Cluster, topics: list[str]) -> None:
         self.snapshot = TopicsSnapshot({}, {}, -math.inf, -math.inf)
         self.trouble: StreamsvmError | None = None
         """Why the last look failed, if it did."""
-        self._topics = options.topics
-        self._admin = connect(KafkaAdminClient, options, request_timeout_ms=10_000)
+        self._topics = topics
+        self._admin = cluster.connect(KafkaAdminClient, request_timeout_ms=10_000)
         self._closed = False
         self._wanted = threading.Event()
         self._looked = threading.Condition()

@@ -1,0 +1,1 @@
+"""Where schemas come from: a schema registry, or a file."""
