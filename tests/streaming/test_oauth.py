@@ -76,6 +76,20 @@ def test_a_provider_that_is_down_is_waited_for(guarded, provider, topic, state, 
     assert len(provider.requests) == 1, "all of the daemon's clients share one token"
 
 
+def test_it_goes_on_after_its_token_expired_in_an_outage(guarded, provider, topic, state, start):
+    provider.lifetime, predictions = 4, Topic(guarded.broker)
+    daemon = start(topic, state, *guarded.client, "--predictions-topic", predictions.name)
+    daemon.has_read(100)
+    provider.down = True
+    daemon.becomes("cut_off")
+    topic.send(samples(100))
+    provider.lifetime, provider.down = 600, False
+    daemon.has_read(200)
+    daemon.stop()
+    assert learned(state)[2].samples == 200
+    assert {answer["offset"] for answer in predictions.values()} == set(range(200))
+
+
 def test_a_token_file_is_read_for_each_login(provider, topic, state, start, tmp_path):
     file, provider.lifetime = tmp_path / "token", 8
     file.write_text(provider.token() + "\n")

@@ -115,6 +115,11 @@ def test_a_missing_flag_is_named_and_the_records_are_read_again_with_it(
 ):
     topic.send(writers.avro(PAYMENTS))
     assert "give --schema-registry URL" in consume(topic, state, *RULES, status=1).stderr
+    recording = state.with_suffix(".jsonl")
+    assert (
+        "give --schema-registry" in streamsvm("record", *topic.flags(), "--out", recording).stderr
+    )
+    assert "record it with --schema-registry" in streamsvm("replay", recording).stderr
     consume(topic, state, *RULES, "--schema-registry", registry.url)
     assert learned(state) == expected
 

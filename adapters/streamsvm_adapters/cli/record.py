@@ -33,10 +33,15 @@ def main(options: Options) -> int:
     reader = TopicReader(Cluster(options), options, until_end=not options.follow)
     supply = SchemaSupply(options)
     recorder = Recorder(supply.schemas)
-    position, count = None, 0
+    position, count, framed = None, 0, False
 
     def prepare(messages: list[Message]) -> list[float]:
-        supply.fetch(framing.schemas_named(messages, of_keys=True))
+        nonlocal framed
+        if supply.has_registry:
+            supply.fetch(framing.schemas_named(messages, of_keys=True))
+        elif not (framed or options.schema_file) and framing.schemas_named(messages, of_keys=False):
+            framed = True
+            log.warning("some messages name a schema: give --schema-registry to record it too")
         return timestamps(messages)
 
     def attempt() -> None:
