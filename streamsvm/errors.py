@@ -1,6 +1,7 @@
 """The errors that streamsvm raises on purpose. Each message names the place and the cause."""
 
 import reprlib
+from collections.abc import Iterable
 from typing import Literal
 
 Reason = Literal["unreadable", "too_large", "value", "label", "weight", "id", "time"]
@@ -32,3 +33,10 @@ class RecordError(StreamsvmError):
 def quote(value: object) -> str:
     """A user's value for a message: short, with control characters escaped."""
     return _brief.repr(value)
+
+
+def listed(values: Iterable[object], most: int) -> str:
+    """The first few of a user's values, and how many more there are."""
+    names = list(values)
+    rest = f" and {len(names) - most:,} more" if len(names) > most else ""
+    return ", ".join(map(quote, names[:most])) + rest

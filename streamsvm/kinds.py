@@ -12,6 +12,8 @@ class Kind(StrEnum):
     MIXED = "mixed"
     CATEGORY = "category"
     IGNORED = "ignored"
+    TIME = "time"
+    """Of dates and times. If it is declared, as that of `time` is, its numbers are times too."""
 
 
-NUMBER, STRING, MIXED, CATEGORY, IGNORED = Kind
+NUMBER, STRING, MIXED, CATEGORY, IGNORED, TIME = Kind

@@ -3,11 +3,11 @@ from libc.math cimport NAN, fabs
 from libc.stdint cimport uint64_t
 
 from streamsvm.features.fields cimport Fields, TextField
-from streamsvm.features.outline cimport outline
+from streamsvm.features.outline cimport outline, spells_missing
 from streamsvm.features.tokens cimport Tokens
 from streamsvm.features.vector cimport SparseVector
-from streamsvm.features.vocabulary cimport Vocabulary, fingerprint
-from streamsvm.records.values cimport check_name, flatten, interpret, is_time
+from streamsvm.features.vocabulary cimport Vocabulary
+from streamsvm.records.values cimport check_name, flatten, interpret, is_missing, normal
 
 cdef double LARGEST
 
@@ -24,13 +24,14 @@ cdef extern from "Python.h":
 cdef class Encoder:
     cdef readonly Vocabulary vocabulary
     cdef readonly Fields fields
+    cdef readonly object recognition
     cdef readonly SparseVector row
     cdef Tokens tokens
     cdef SparseVector token_slots
-    cdef dict fresh, fresh_fields
+    cdef dict fresh, fresh_fields, new_words, withheld_words
     cdef SparseVector fresh_amounts
     cdef list counted_fields
-    cdef Py_ssize_t unsettled, dense_size
+    cdef Py_ssize_t unsettled, undecided, dense_size
     cdef bint from_record
     cdef list last_names
     cdef SparseVector last_slots
@@ -42,6 +43,11 @@ cdef class Encoder:
     cdef void _forget_unsettled(self) noexcept
     cdef Py_ssize_t size(self) noexcept
 
+    @cython.locals(k=Py_ssize_t)
+    cdef bint has_own_slot(self) noexcept
+
+    cdef int propose_attendance(self, long long version) except -1
+
     @cython.locals(position=Py_ssize_t, end=Py_ssize_t, slot=int, amount=double)
     cpdef int read(self, object x, bint from_record) except -1
 
@@ -51,11 +57,22 @@ cdef class Encoder:
     cdef int add(self, object name, object value) except -1
     cdef int _add_value(self, object name, object value) except -1
 
+    @cython.locals(field=TextField)
+    cdef int _add_if_a_word(self, object name, str text) except -1
+
+    cdef int _add_if_a_time(self, object name, object value) except -1
+    cdef int _add_declared_time(self, object name, object value) except -1
+
+    @cython.locals(hour=int, weekday=int)
+    cdef int _add_time(self, TextField field, tuple moment) except -1
+
     @cython.locals(field=TextField, shape=uint64_t)
     cdef inline bint _add_familiar_text(self, object name, str text) except -1
 
     cdef int _add_code(self, object name, str text) except -1
     cdef int _add_number(self, object name, double amount) except -1
+    cdef int _add_keyed(self, uint64_t key, object name, double amount) except -1
+    cdef bint _takes_new_word(self, TextField field, uint64_t key) except -1
     cdef int _add_fresh(self, uint64_t key, object name, double amount) except -1
     cdef TextField _text_field(self, object name)
     cdef int _add_word(self, TextField field, str text, bint may_be_stray) except -1

@@ -10,8 +10,12 @@ import cython
 import numpy as np
 from numpy.typing import NDArray
 
+from streamsvm.errors import RecordError
+from streamsvm.features.recognition import Recognition
 from streamsvm.features.vector import grown
-from streamsvm.records import values
+from streamsvm.kinds import CATEGORY, TIME
+from streamsvm.records import times, values
+from streamsvm.records.roles import parse_time
 
 if not cython.compiled:
     from math import fabs
@@ -20,13 +24,14 @@ if not cython.compiled:
     from cython.cimports.streamsvm.features.encoder import ascii_of, is_ascii, letters_of, width_of
 
     from streamsvm.features.fields import Fields, TextField
-    from streamsvm.features.outline import outline
+    from streamsvm.features.outline import outline, spells_missing
     from streamsvm.features.tokens import Tokens
     from streamsvm.features.vector import SparseVector
-    from streamsvm.features.vocabulary import Vocabulary, fingerprint
-    from streamsvm.records.values import check_name, flatten, interpret, is_time
+    from streamsvm.features.vocabulary import Vocabulary
+    from streamsvm.records.values import check_name, flatten, interpret, is_missing, normal
 
 LARGEST = values.LARGEST
+WEEKDAYS = ("Mon", "Tue", "Wed", "Thu", "Fri", "Sat", "Sun")
 
 
 def _plain_number(value: Any) -> float:
@@ -50,15 +55,20 @@ class Encoder:
         self.vocabulary = Vocabulary(max_features)
         self.fields = Fields(self.vocabulary)
         self.row = SparseVector()
-        self.tokens, self.token_slots = Tokens(), SparseVector()
+        self.token_slots = SparseVector()
         self.fresh: dict[int, Hashable] = {}
         """The row's names that have no slot yet, by fingerprint."""
         self.fresh_amounts = SparseVector()
         self.fresh_fields: dict[Hashable, TextField] = {}
         self.counted_fields: list[TextField] = []
         """The fields that gave the row a word, and that count their words."""
+        self.new_words: dict[int, TextField] = {}
+        self.withheld_words: dict[int, TextField] = {}
+        """The field of each word that has no slot: of those in `fresh`, and of the others."""
         self.unsettled = 0
-        """How many entries those four hold for this row."""
+        """How many entries those hold for this row."""
+        self.undecided = 0
+        """Rises with each value that gives nothing now, but may once its field has words."""
         self.dense_size = -1
         """A size at which the row is known to be dense, which spares it the check."""
         self.from_record = False
@@ -66,6 +76,8 @@ class Encoder:
 
     def restored(self) -> None:
         """Empty the caches. A slot never changes, so they hold until the vocabulary is replaced."""
+        self.tokens = Tokens(self.vocabulary.ignores_case)
+        self.recognition = Recognition(self.fields)
         self.last_names: list[Hashable] = []
         self.last_slots = SparseVector()
         self.seen_in = np.zeros(1, np.longlong)
@@ -87,11 +99,24 @@ class Encoder:
             self.fresh_fields.clear()
         if self.counted_fields:
             self.counted_fields.clear()
+        if self.new_words or self.withheld_words:
+            self.new_words.clear()
+            self.withheld_words.clear()
         self.unsettled = 0
 
     def size(self) -> int:
         """How many entries the row has once it is admitted."""
         return self.row.size + self.fresh_amounts.size
+
+    def has_own_slot(self) -> bool:
+        """Whether the model knows any of the row's names."""
+        for k in range(self.row.size):  # noqa: SIM110
+            if self.row.slots[k] < self.vocabulary.limit:
+                return True
+        return False
+
+    def propose_attendance(self, version: int) -> None:
+        self.fields.attendance.propose(version, self.row, self.vocabulary.names, self.fresh)
 
     def read(self, x: Mapping[Any, Any], from_record: bool) -> None:
         self.begin(from_record)
@@ -130,7 +155,7 @@ class Encoder:
 
     def number_slot(self, name: Hashable) -> int:
         """The own slot of a field that has held numbers, or -1."""
-        return self.vocabulary.own_slot(fingerprint(name))
+        return self.vocabulary.own_slot(self.vocabulary.key(name))
 
     def binding(self, names: object, count: int) -> NDArray[Any]:
         """Where sparse batches keep the slots of `count` columns, while their names stay these."""
@@ -144,7 +169,8 @@ class Encoder:
     def add(self, name: Hashable, value: Any) -> None:
         """Add any field. The other ways into the row are short cuts to what this does."""
         if self.from_record and isinstance(value, (dict, list)):
-            for inner_name, inner in flatten({name: value}, self.fields.declared).items():
+            flat = flatten({name: value}, self.fields.declared, not self.fields.reads_as_format_1)
+            for inner_name, inner in flat.items():
                 self.add(inner_name, inner)
         elif not (type(value) is str and is_ascii(value) and self._add_familiar_text(name, value)):
             self._add_value(name, value)
@@ -159,19 +185,70 @@ class Encoder:
             self._add_number(name, meaning)
             if isinstance(value, str) and kind is None and not self.from_record:
                 self._add_code(name, str(value).strip())
-        elif kind is None and is_time(value):
+        elif is_missing(value):
+            if isinstance(value, str) and (kind is None or kind is CATEGORY):
+                self._add_if_a_word(name, str(value).strip())
+        elif kind is TIME:
+            self._add_declared_time(name, value)
+        elif kind is None:
+            self._add_if_a_time(name, value)
+
+    def _add_if_a_word(self, name: Hashable, text: str) -> None:
+        """What spells a missing value is a word where the model knows it as one. NA and None
+        become words in a field that has held words and no numbers."""
+        field = self.fields.of_text.get(name)
+        also_words = ("none",) if self.fields.reads_as_format_1 else values.ALSO_WORDS
+        if text and field is not None and f"{name}={text}" in self.vocabulary:
+            self._add_word(field, text, False)
+        elif text in also_words and self.number_slot(name) < 0:
+            if name in self.fields.declared or (field is not None and field.words != 0):
+                self._add_word(self._text_field(name), text, False)
+            else:
+                self.undecided += 1
+
+    def _add_if_a_time(self, name: Hashable, value: Any) -> None:
+        value = normal(value) if isinstance(value, str) else value
+        if times.is_time(value):
             field = self._text_field(name)
             if type(value) is str and is_ascii(value):
                 field.time_outline = outline(ascii_of(value), len(value))
+            self._add_time(field, times.hour_and_weekday(value))
+
+    def _add_declared_time(self, name: Hashable, value: Any) -> None:
+        """One that cannot be read gives nothing. Where it moves a clock, it is refused there."""
+        try:
+            moment = times.of_seconds(parse_time(value))
+        except RecordError:
+            self._add_if_a_time(name, value)
+        else:
+            self._add_time(self._text_field(name), moment)
+
+    def _add_time(self, field: TextField, moment: tuple[int, int]) -> None:
+        if not field.time_names:
+            names = [f"{field.name}.hour={hour}" for hour in range(24)]
+            names += [f"{field.name}.weekday={day}" for day in WEEKDAYS]
+            field.time_names = [(self.vocabulary.key(name), name) for name in names]
+        hour, weekday = (times.UNKNOWN, times.UNKNOWN) if self.fields.reads_as_format_1 else moment
+        if hour >= 0:
+            key, name = field.time_names[hour]
+            self._add_keyed(key, name, 1.0)
+        if weekday >= 0:
+            key, name = field.time_names[24 + weekday]
+            self._add_keyed(key, name, 1.0)
+        elif weekday == times.AMBIGUOUS and not field.has_ambiguous_dates:
+            field.has_ambiguous_dates = True
+            self.fields.remarks += 1
 
     def _add_familiar_text(self, name: Hashable, text: str) -> bool:
         """Whether that was all: the text is plainly a word, or a time like the field's last."""
         field = self.fields.of_text.get(name)
-        if field is None or not field.takes_words:
+        if field is None or not field.takes_words or spells_missing(ascii_of(text), len(text)):
             return False
         shape = 0 if field.is_category else outline(ascii_of(text), len(text))
         if shape == 0:
             self._add_word(field, text, True)
+        elif shape == field.time_outline:
+            self._add_time(field, times.hour_and_weekday(text))
         return shape == 0 or shape == field.time_outline
 
     def _add_code(self, name: Hashable, text: str) -> None:
@@ -180,7 +257,9 @@ class Encoder:
             self._add_word(self._text_field(name), text, False)
 
     def _add_number(self, name: Hashable, amount: float) -> None:
-        key = fingerprint(name)
+        self._add_keyed(self.vocabulary.key(name), name, amount)
+
+    def _add_keyed(self, key: int, name: Hashable, amount: float) -> None:
         slot = self.vocabulary.find(key)
         if slot < 0:
             self._add_fresh(key, name, amount)
@@ -197,7 +276,7 @@ class Encoder:
     def _text_field(self, name: Hashable) -> TextField:
         field = self.fields.of_text.get(name)
         if field is None:
-            field = TextField(name, self.fields.declared.get(name), 0)
+            field = TextField(name, self.fields.declared.get(name), 0, self.vocabulary)
             if self.fields.has_room():
                 self.unsettled += 1
                 field = self.fresh_fields.setdefault(name, field)
@@ -236,9 +315,20 @@ class Encoder:
             if slot < 0:  # it may have been admitted since it was looked up
                 slot = self.vocabulary.find(key)
             if slot < 0:
-                self._add_fresh(key, f"{field.name}={tokens.spell(k, text, width)}", 1.0)
+                if self._takes_new_word(field, key):
+                    self._add_fresh(key, f"{field.name}={tokens.spell(k, text, width)}", 1.0)
             elif last - first == 1 or self._is_new_in_text(slot):
                 self.row.push(slot, 1.0)
+
+    def _takes_new_word(self, field: TextField, key: int) -> bool:
+        if self.fields.reads_as_format_1:
+            return True
+        self.unsettled += 1
+        if field.probation.is_on() and not self.fields.sightings.has(key):
+            self.withheld_words[key] = field
+            return False
+        self.new_words[key] = field
+        return True
 
     def _is_new_in_text(self, slot: int) -> bool:
         if slot >= len(self.seen_in):
@@ -250,6 +340,8 @@ class Encoder:
     def admit(self) -> None:
         """Make what is new in the row part of the model. After an error, no name is."""
         self.row.reserve(len(self.fresh))
+        if self.withheld_words:
+            self.fields.sightings.make_room()
         if self.fresh_fields:
             self.fields.of_text.update(self.fresh_fields)
         if self.fresh:
@@ -258,4 +350,8 @@ class Encoder:
             self.row.append(self.vocabulary.find(key), self.fresh_amounts.values[k])
         for field in self.counted_fields:
             self.fields.count_word(field)
+        for field in self.new_words.values():
+            field.probation.count_name()
+        for key, field in self.withheld_words.items():
+            self.fields.count_withheld(field, key)
         self._forget_unsettled()

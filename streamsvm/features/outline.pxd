@@ -3,9 +3,14 @@ from libc.stdint cimport uint64_t
 
 from streamsvm.features.vocabulary cimport FNV_BASIS, extend
 
-cdef Py_ssize_t SHORTEST_NAMED_DATE, LONGEST_TIME
+cdef Py_ssize_t SHORTEST_NAMED_DATE, LONGEST_TIME, LONGEST_MISSING
 cdef int LOWER_CASE
 cdef uint64_t[5] NAMED_NUMBERS
+cdef uint64_t[48] MISSING_KEYS
+cdef unsigned char[128] OPENS_MISSING
+
+@cython.locals(start=Py_ssize_t, key=uint64_t, at=Py_ssize_t, k=int)
+cdef bint spells_missing(const unsigned char* text, Py_ssize_t size) noexcept nogil
 
 cdef uint64_t outline(const unsigned char* text, Py_ssize_t size) noexcept nogil
 cdef bint _is_digit(int letter) noexcept nogil

@@ -1,4 +1,4 @@
-"""A quick look at a string, which spares most words the test of whether they are numbers or times.
+"""A quick look at a string, which spares most words the test of whether they are more than that.
 
 The test itself is in records/values.py. This look only has to be sure when it says no.
 """
@@ -8,6 +8,7 @@ from typing import Any
 import cython
 
 from streamsvm.features.vocabulary import fingerprint
+from streamsvm.records.values import MISSING
 
 if not cython.compiled:
     from cython.cimports.streamsvm.features.vocabulary import extend
@@ -17,6 +18,27 @@ if not cython.compiled:
 SHORTEST_NAMED_DATE, LONGEST_TIME = 10, 49  # "May 6 2024"
 LOWER_CASE = 0x20
 NAMED_NUMBERS = [fingerprint(name) for name in ("true", "false", "inf", "infinity", "nan")]
+LONGEST_MISSING = max(map(len, MISSING))
+MISSING_KEYS = [*map(fingerprint, sorted(MISSING)), *[0] * (48 - len(MISSING))]
+OPENS_MISSING = [any(word[:1] == chr(letter) for word in MISSING) for letter in range(128)]
+
+
+def spells_missing(text: Any, size: int) -> bool:
+    """Whether `size` ASCII letters are, but for spaces, one of the spellings of a missing value."""
+    start = 0
+    while start < size and text[start] <= ord(" "):
+        start += 1
+    while start < size and text[size - 1] <= ord(" "):
+        size -= 1
+    if start == size or size - start > LONGEST_MISSING or not OPENS_MISSING[text[start]]:
+        return False
+    key = FNV_BASIS
+    for at in range(start, size):
+        key = extend(key, text[at])
+    for k in range(48):  # noqa: SIM110
+        if MISSING_KEYS[k] == key:
+            return True
+    return False
 
 
 def outline(text: Any, size: int) -> int:

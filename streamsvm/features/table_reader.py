@@ -140,9 +140,9 @@ class _CodedCells(_Cells):
 
     def _encode_and_remember(self, i: int, code: int) -> None:
         row = self.encoder.row
-        start, unsettled = row.size, self.encoder.unsettled
+        start, unsettled = row.size, self.encoder.unsettled + self.encoder.undecided
         _Cells.encode(self, i)
-        if self.repeats and self.encoder.unsettled == unsettled:
+        if self.repeats and self.encoder.unsettled + self.encoder.undecided == unsettled:
             self.starts[code] = self.memo.size
             self.memo.extend(row, start, row.size)
             self.stops[code] = self.memo.size
@@ -155,8 +155,9 @@ class _TextCells(_Cells):
 
     def __init__(self, encoder: Encoder, name: Hashable, column: Any) -> None:
         _Cells.__init__(self, encoder, name, column)
-        if not (isinstance(column, TokenizedTexts) and column.name == str(name)):
-            column = TokenizedTexts(name, np.asarray(column.offsets), column.data)
+        ignores_case = self.encoder.vocabulary.ignores_case
+        if not (isinstance(column, TokenizedTexts) and column.name == str(name) and ignores_case):
+            column = TokenizedTexts(name, np.asarray(column.offsets), column.data, ignores_case)
         self.texts: TokenizedTexts = column
         self.slots = np.empty(self.texts.tokens.size + 1, np.intc)
         self.texts.tokens.look_up(self.encoder.vocabulary, cython.address(self.slots[0]))

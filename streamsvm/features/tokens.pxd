@@ -1,13 +1,12 @@
 cimport cython
 from libc.stdint cimport uint64_t
 
-from streamsvm.features.outline cimport outline
-from streamsvm.features.vocabulary cimport FNV_BASIS, Vocabulary, extend
+from streamsvm.features.outline cimport outline, spells_missing
+from streamsvm.features.vocabulary cimport Vocabulary, extend, lower_case
 from streamsvm.records.columns cimport Texts
 
 cdef extern from "Python.h" nogil:
     unsigned int letter_at "PyUnicode_READ"(int width, const void* text, Py_ssize_t at)
-    unsigned int to_lower "Py_UNICODE_TOLOWER"(unsigned int letter)
     bint is_alnum "Py_UNICODE_ISALNUM"(unsigned int letter)
     bint is_space "Py_UNICODE_ISSPACE"(unsigned int letter)
 
@@ -16,22 +15,19 @@ cdef struct Token:
     int start
     short length, is_word
 
-cdef Py_ssize_t LONGEST, LONGEST_MISSING
-cdef int PLAIN_WORD, ASCII, UNICODE
-cdef uint64_t[32] MISSING_KEYS
-cdef unsigned char[128] IN_WORD, OPENS_MISSING
+cdef Py_ssize_t LONGEST
+cdef int PLAIN_WORD, ASCII, OTHER
+cdef unsigned char[128] IN_WORD
 
 @cython.locals(lower=cython.uint)
 cdef inline unsigned int _in_word(unsigned int letter) noexcept nogil
-
-@cython.locals(key=uint64_t, at=Py_ssize_t, k=int)
-cdef inline bint _is_missing(const void* text, int width, Py_ssize_t start, Py_ssize_t stop) noexcept nogil
 
 
 @cython.final
 cdef class Tokens:
     cdef Token[::1] found
     cdef Py_ssize_t size
+    cdef bint ignores_case
 
     cdef int clear(self, Py_ssize_t strings, Py_ssize_t letters) except -1
 

@@ -11,55 +11,39 @@ import cython
 import numpy as np
 from numpy.typing import NDArray
 
-from streamsvm.features.vocabulary import fingerprint
-from streamsvm.records.values import MISSING
+from streamsvm.features.vocabulary import caseless_fingerprint, fingerprint
 
 if not cython.compiled:
-    from cython.cimports.streamsvm.features.tokens import is_alnum, is_space, letter_at, to_lower
-    from cython.cimports.streamsvm.features.vocabulary import extend
+    from cython.cimports.streamsvm.features.tokens import is_alnum, is_space, letter_at
+    from cython.cimports.streamsvm.features.vocabulary import extend, lower_case
 
-    from streamsvm.features.outline import outline
-    from streamsvm.features.vocabulary import FNV_BASIS, Vocabulary
+    from streamsvm.features.outline import outline, spells_missing
+    from streamsvm.features.vocabulary import Vocabulary
     from streamsvm.records.columns import Texts
 
 LONGEST = 100  # a longer string is no category, and a longer word is cut
-LONGEST_MISSING = max(map(len, MISSING))
 TOKEN = np.dtype(
     [("key", np.uint64), ("start", np.intc), ("length", np.short), ("is_word", np.short)]
 )
 IN_WORD = [ord(c.lower()) if c.isalnum() or c == "_" else 0 for c in map(chr, range(128))]
-MISSING_KEYS = [*map(fingerprint, sorted(MISSING)), *[0] * (32 - len(MISSING))]
-OPENS_MISSING = [any(ord(word[0]) % 128 == c for word in MISSING if word) for c in range(128)]
-PLAIN_WORD, ASCII, UNICODE = 0, 1, 2
-"""What a row of text is known to be. One that is merely ASCII may spell a number or a time."""
-
-
-def _is_missing(text: Any, width: int, start: int, stop: int) -> bool:
-    if start == stop:
-        return True
-    if stop - start > LONGEST_MISSING or not OPENS_MISSING[letter_at(width, text, start) % 128]:
-        return False
-    key = FNV_BASIS
-    for at in range(start, stop):
-        key = extend(key, letter_at(width, text, at))
-    for k in range(32):  # noqa: SIM110
-        if MISSING_KEYS[k] == key:
-            return True
-    return False
+PLAIN_WORD, ASCII, OTHER = 0, 1, 2
+"""What a row of text is known to be. One that is merely ASCII may spell a number or a time. The
+others are not ASCII, or spell a missing value, and have no tokens yet."""
 
 
 def _in_word(letter: int) -> int:
     """A letter, digit or underscore in lower case; 0 for all else."""
     if letter < 128:
         return IN_WORD[letter]
-    lower: int = to_lower(letter)
+    lower: int = lower_case(letter)
     return lower if is_alnum(letter) else 0
 
 
 class Tokens:
     """The first `size` entries of `found`, from one string or from many."""
 
-    def __init__(self) -> None:
+    def __init__(self, ignores_case: bool) -> None:
+        self.ignores_case = ignores_case
         self.found: Any = np.empty(1, TOKEN)
         self.size = 0
 
@@ -76,13 +60,13 @@ class Tokens:
             start += 1
         while start < stop and is_space(letter_at(width, text, stop - 1)):
             stop -= 1
-        if _is_missing(text, width, start, stop):
+        if start == stop:
             return
         if stop - start <= LONGEST:
             key, several = prefix, False
             for at in range(start, stop):
                 letter = letter_at(width, text, at)
-                key = extend(key, letter)
+                key = extend(key, lower_case(letter) if self.ignores_case else letter)
                 several |= is_space(letter)
             self._push(key, start, stop, False)
             if not several:
@@ -121,16 +105,19 @@ class TokenizedTexts(Texts):
     That is done at once and without the GIL, so that a reading thread can do it.
     """
 
-    def __init__(self, name: Hashable, offsets: NDArray[Any], data: Any) -> None:
+    def __init__(
+        self, name: Hashable, offsets: NDArray[Any], data: Any, ignores_case: bool = True
+    ) -> None:
         Texts.__init__(self, offsets, data)
-        self.name, self.prefix = str(name), fingerprint(f"{name}=")
+        self.name = str(name)
+        self.prefix = caseless_fingerprint(f"{name}=") if ignores_case else fingerprint(f"{name}=")
         self.ends = np.zeros(len(offsets), np.intc)
         """Where each row's tokens end, and the next one's begin."""
         self.sorts = np.full(len(offsets), PLAIN_WORD, np.uint8)
         letters = np.asarray(self.data)[self.offsets[0] : self.offsets[len(self)]]
         others = self.offsets[0] + np.flatnonzero(letters > 127)
-        np.asarray(self.sorts)[np.searchsorted(self.offsets, others, "right") - 1] = UNICODE
-        self.tokens = Tokens()
+        np.asarray(self.sorts)[np.searchsorted(self.offsets, others, "right") - 1] = OTHER
+        self.tokens = Tokens(ignores_case)
         self.tokens.clear(len(self), len(letters))
         with cython.nogil:
             self._tokenize()
@@ -139,7 +126,9 @@ class TokenizedTexts(Texts):
         text = cython.address(self.data[0])
         for i in range(self.offsets.shape[0] - 1):
             start, stop = self.offsets[i], self.offsets[i + 1]
-            if self.sorts[i] != UNICODE:
+            if self.sorts[i] != OTHER and spells_missing(text + start, stop - start):
+                self.sorts[i] = OTHER
+            if self.sorts[i] != OTHER:
                 self.tokens.scan(self.prefix, text, 1, start, stop)
                 self.sorts[i] = ASCII if outline(text + start, stop - start) else PLAIN_WORD
             self.ends[i + 1] = self.tokens.size

@@ -11,6 +11,15 @@ cdef inline uint64_t extend(uint64_t key, unsigned int letter) noexcept nogil:
 @cython.locals(text=str, key=uint64_t, letter=Py_UCS4)
 cpdef uint64_t fingerprint(object name) except? 0
 
+cdef extern from "Python.h" nogil:
+    unsigned int to_lower "Py_UNICODE_TOLOWER"(unsigned int letter)
+
+cdef inline unsigned int lower_case(unsigned int letter) noexcept nogil:
+    return letter | (letter - 65U < 26U) << 5 if letter < 128 else to_lower(letter)
+
+@cython.locals(text=str, key=uint64_t, letter=Py_UCS4, is_word=bint)
+cpdef uint64_t caseless_fingerprint(object name) except? 0
+
 @cython.locals(key=uint64_t, whole=int64_t)
 cdef uint64_t _fingerprint_of_other(object name) except? 0
 
@@ -19,6 +28,7 @@ cdef uint64_t _fingerprint_of_other(object name) except? 0
 cdef class Vocabulary:
     cdef readonly Py_ssize_t limit
     cdef public list names
+    cdef public bint ignores_case
     cdef readonly uint64_t[::1] keys
     cdef int[::1] index
     cdef uint64_t salt
@@ -33,6 +43,7 @@ cdef class Vocabulary:
     @cython.locals(at=Py_ssize_t)
     cdef inline Py_ssize_t _place(self, uint64_t key) noexcept
 
+    cpdef uint64_t key(self, object name) except? 0
     cpdef bint is_full(self) noexcept
     cpdef Py_ssize_t width(self) noexcept
     cdef Py_ssize_t width_with(self, Py_ssize_t more) noexcept

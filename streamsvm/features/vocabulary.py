@@ -17,7 +17,7 @@ from streamsvm.features.vector import grown
 from streamsvm.store.packing import frozen
 
 if not cython.compiled:
-    from cython.cimports.streamsvm.features.vocabulary import extend
+    from cython.cimports.streamsvm.features.vocabulary import extend, lower_case
 
 FNV_BASIS = 0xCBF29CE484222325
 GOLDEN = 0x9E3779B97F4A7C15
@@ -37,6 +37,17 @@ def fingerprint(name: Any) -> int:
     key, text = FNV_BASIS, name
     for letter in text:
         key = extend(key, ord(letter))
+    return key
+
+
+def caseless_fingerprint(name: Any) -> int:
+    """That of the name with all after its first `=` in lower case: `country=SPAIN` is Spain."""
+    if not isinstance(name, str):
+        return _fingerprint_of_other(name)
+    key, text, is_word = FNV_BASIS, name if type(name) is str else str.__str__(name), False
+    for letter in text:
+        key = extend(key, lower_case(ord(letter)) if is_word else ord(letter))
+        is_word |= letter == "="
     return key
 
 
@@ -65,11 +76,13 @@ def _fingerprint_of_other(name: Any) -> int:
 class Vocabulary:
     """The first `limit` names get a slot each. Later ones share `limit` more slots, by hash."""
 
-    STORED = "names"
+    STORED = "names ignores_case"
 
     def __init__(self, limit: int) -> None:
         self.limit = limit
         self.names: list[Hashable] = []
+        self.ignores_case = True
+        """Whether `field=Word` and `field=WORD` are one name, spelled as it first came."""
         self.salt = int.from_bytes(os.urandom(8)) | 1  # so that no set of names can crowd the index
         self.restored()
 
@@ -77,8 +90,12 @@ class Vocabulary:
         self.names = [name if type(name) is str else frozen(name) for name in self.names]
         self.keys: Any = grown(np.zeros(0, np.uint64), len(self.names) + 1)
         for slot in range(len(self.names)):
-            self.keys[slot] = fingerprint(self.names[slot])
+            self.keys[slot] = self.key(self.names[slot])
         self._reindex(self.keys)
+
+    def key(self, name: Hashable) -> int:
+        """The fingerprint by which a name is known here."""
+        return caseless_fingerprint(name) if self.ignores_case else fingerprint(name)
 
     def _reindex(self, keys: Any) -> None:
         """Take these keys, and make an open-addressed table of slot + 1, at most a quarter full."""
@@ -101,7 +118,7 @@ class Vocabulary:
         return iter(self.names)
 
     def __contains__(self, name: object) -> bool:
-        return self.own_slot(fingerprint(name)) >= 0
+        return self.own_slot(self.key(name)) >= 0
 
     def is_full(self) -> bool:
         return len(self.names) == self.limit
@@ -144,6 +161,7 @@ class Vocabulary:
 
     def take_in(self, other: "Vocabulary") -> NDArray[np.intp]:
         """Admit the other's names. Returns where each of its slots lies here."""
+        self.ignores_case = other.ignores_case
         keys = np.asarray(other.keys)[: len(other.names)].tolist()
         pairs = zip(keys, other.names, strict=True)
         self.admit({key: name for key, name in pairs if self.find(key) < 0})

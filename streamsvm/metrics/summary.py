@@ -131,6 +131,9 @@ class Summary(BaseModel):
         "hashed values", "Values learned in the shared table, past max_features"
     )
     stray_words: int = _count("stray words", "Words learned from fields of numbers")
+    missing_fields: int = _level(
+        "missing fields", "Fields that the model has always had and the records now lack"
+    )
     classes: list[Any] = Field(description="The labels, in the order of the confusion matrix")
     confusion: list[list[int]] = Field(description="Counts by true class, then predicted class")
 

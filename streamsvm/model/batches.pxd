@@ -14,6 +14,7 @@ cdef Py_ssize_t SLOTS_A_ROW, SIGNAL_CHECK_MASK
 cdef class SampleReader:
     cdef Learner learner
     cdef RowReader rows
+    cdef object features
     cdef Column labels, weights
     cdef bint from_records, exact_labels
     cdef const int[:] codes
@@ -24,6 +25,8 @@ cdef class SampleReader:
     cdef double weight
 
     cdef int encode(self, Py_ssize_t i) except -1
+    cdef int check_known(self, Py_ssize_t i) except -1
+    cdef bint _is_known_as_a_whole(self) except -1
 
     @cython.locals(code=int)
     cdef int read_outcome(self, Py_ssize_t i) except -1

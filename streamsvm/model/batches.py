@@ -46,6 +46,7 @@ class SampleReader:
     def __init__(self, learner: Learner, samples: Samples) -> None:
         self.learner = learner
         self.rows = _reader_of(samples.features, learner.encoder)
+        self.features = samples.features
         self.from_records, self.exact_labels = samples.from_records, samples.exact_labels
         self.labels, self.weights = samples.labels, samples.weights
         coded = samples.labels if isinstance(samples.labels, Values) else Values([])
@@ -58,6 +59,21 @@ class SampleReader:
         """Put row i into the learner's encoder."""
         self.learner.encoder.begin(self.from_records)
         self.rows.encode(i)
+
+    def check_known(self, i: int) -> None:
+        """Refuse to answer for row i, which is encoded, if it has none of the learned fields."""
+        encoder = self.learner.encoder
+        if not (encoder.has_own_slot() or self._is_known_as_a_whole()):
+            encoder.recognition.check(self.features.record(i))
+
+    def _is_known_as_a_whole(self) -> bool:
+        """A bag of words may have only new ones, and a program's table has its columns."""
+        rows, recognition = self.features, self.learner.encoder.recognition
+        if isinstance(rows, Matrix):
+            return recognition.knows_one_of(rows.names)
+        if isinstance(rows, Table) and not self.from_records:
+            return recognition.knows_one_of(rows.columns)
+        return isinstance(rows, Sparse)
 
     def read_outcome(self, i: int) -> None:
         """Set row i's `label`, its class `truth` (None and -1 if it has none) and its `weight`."""
@@ -138,6 +154,7 @@ def score(learner: Learner, rows: Rows, calibrated: bool) -> tuple[NDArray[Any],
         for i in range(len(rows)):
             _heed_signals(i)
             reader.encode(i)
+            reader.check_known(i)
             learner.score()
             guesses[i] = learner.answer.guess()
             if calibrated:
@@ -155,6 +172,8 @@ def predict(learner: Learner, records: list[Any]) -> list[Prediction | RecordErr
     for record in records:
         try:
             learner.encoder.read(record, True)
+            if not learner.encoder.has_own_slot():
+                learner.encoder.recognition.check(record)
             learner.score()
         except RecordError as error:
             answers.append(error)

@@ -9,7 +9,7 @@ cdef class Labels:
     cdef readonly bint declared
     cdef double balance
     cdef readonly dict codes
-    cdef dict class_weight, spellings
+    cdef dict class_weight, spellings, by_folded
     cdef public list classes
     cdef public bint spelled
     cdef public double[::1] counts

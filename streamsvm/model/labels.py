@@ -27,6 +27,12 @@ class _Word(StrEnum):
     """A record's "no". Unlike the plain string, it needs no declaration."""
 
     NO = "no"
+    N = "N"
+    F = "f"
+
+
+_POSITIVES = {_Word.NO: "yes", _Word.N: "Y", _Word.F: "t"}
+_NEGATIVES = {word.lower(): word for word in _Word}
 
 
 def canonical(value: Any) -> Any:
@@ -48,7 +54,11 @@ def canonical(value: Any) -> Any:
 
 
 def _folded(label: Any) -> Any:
-    return label.casefold() if isinstance(label, str) else label
+    """Without letter case and a closing full stop, which some published files add."""
+    label = canonical(label)
+    if not isinstance(label, str):
+        return label
+    return canonical(label.casefold().removesuffix(".") or label)
 
 
 class Labels:
@@ -82,8 +92,9 @@ class Labels:
         self.codes = {label: index for index, label in enumerate(self.classes)}
         if not self.spelled:
             del self.codes[False]
-        elif self.classes[:1] == ["no"] and not (self.declared or self.many):
+        elif not (self.declared or self.many) and self.classes[0] in _POSITIVES:
             self.codes |= {False: 0, True: 1}
+        self.by_folded = {_folded(label): label for label in reversed(self.classes)}
         self.spellings: dict[Any, Any] = {}
         self.weights = np.ones(len(self.counts))
         for key, weight in self.class_weight.items():
@@ -114,7 +125,7 @@ class Labels:
             if len(self.classes) == MAX_CLASSES:
                 raise RecordError(f"{quote(y)} is past the {MAX_CLASSES:,}th class", "label")
             return len(self.classes)
-        if not self.spelled and (y is _Word.NO or y in (0, -1)):
+        if not self.spelled and (type(y) is _Word or y in (0, -1)):
             return 0
         expected = quote(tuple(self.classes)) if self.spelled else "a bool, 0/1 or ±1"
         advice = "" if self.declared else "; name other labels with `labels`"
@@ -140,20 +151,31 @@ class Labels:
 
     def _read(self, value: Any) -> Any:
         label = canonical(value)
-        if self.declared and label not in self.codes:
-            for known in self.classes:
-                if _folded(canonical(known)) == _folded(label):
-                    return known
-        if label not in self.codes and is_missing(value):
+        if label in self.codes:
+            return label
+        folded = _folded(label)
+        # Undeclared, a and A may well be two classes.
+        is_letter = not self.declared and len(str(label)) == 1
+        if (self.declared or self.many) and folded in self.by_folded and not is_letter:
+            return self.by_folded[folded]
+        if is_missing(value) and not (folded == "none" and self.takes_new_words()):
             return None
-        if not (self.declared or self.many) and _folded(label) in ("yes", "no"):
-            negative = self.classes[0] if self.spelled else _Word.NO
-            return True if _folded(label) == "yes" else negative
-        return label
+        if self.declared or self.many:
+            return label
+        if folded in _NEGATIVES:
+            return self.classes[0] if self.spelled else _NEGATIVES[folded]
+        if folded in ("yes", "y", "t"):
+            return True
+        return label if isinstance(folded, str) else folded
+
+    def takes_new_words(self) -> bool:
+        """Whether any word may be a class. Among classes that are numbers, None is no label."""
+        has_words = not self.classes or any(isinstance(label, str) for label in self.classes)
+        return self.many and not self.declared and has_words
 
     def revive(self, y: Any) -> Any:
         """A label that `index` accepted, as it was before it was stored."""
-        return self.read(y) if y == "no" else frozen(y)
+        return self.read(y) if isinstance(y, str) and y in _POSITIVES else frozen(y)
 
     def is_new(self, index: int) -> bool:
         """Whether a label with this `index` brings a new class, or the spelling of the two."""
@@ -166,7 +188,9 @@ class Labels:
         if self.many:
             other.classes = [*self.classes, label]
         else:
-            other.classes = ["no", "yes"] if y is _Word.NO else [label, type(label)(1)]
+            other.classes = (
+                [y.value, _POSITIVES[y]] if type(y) is _Word else [label, type(label)(1)]
+            )
         other.counts, other.total = grown(self.counts, len(other.classes)), self.total
         other.spelled = True
         other.restored()

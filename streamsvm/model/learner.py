@@ -85,6 +85,7 @@ class Learner:
     def test_then_train(self, y: Any, truth: int, s: float, judge: Judge | None) -> None:
         """Score the encoded row, let `judge` count it, and learn it as label `y` of class `truth`,
         with weight s > 0. If anything is raised, nothing has been learned."""
+        self.encoder.propose_attendance(self.step.t)
         self.score()
         if judge is not None:
             judge.hear(truth)
@@ -95,6 +96,7 @@ class Learner:
         elif self.has_far_slots:
             self._make_room(self.weights, self.encoder.vocabulary.width())
         self._learn(truth, s, grows)
+        self.encoder.fields.attendance.accept()
 
     def score(self) -> None:
         """Set `answer` for the encoded row. Changes no state."""

@@ -34,6 +34,8 @@ class Head:
     rows: Rows | Samples
     advice: str = ""
     """What the reader has to add if the run does stop."""
+    categorical: Sequence[str] = ()
+    """The columns that the file itself declares to be categories."""
 
 
 @dataclass

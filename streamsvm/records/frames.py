@@ -10,7 +10,8 @@ from numpy.typing import NDArray
 from streamsvm.errors import RecordError, quote
 from streamsvm.records.columns import Column, Numbers, Values
 from streamsvm.records.rows import Matrix, Records, Rows, Sparse, Table
-from streamsvm.records.values import is_time, number
+from streamsvm.records.times import is_time
+from streamsvm.records.values import number
 
 _WIDEST = 2**24
 """A sparse matrix may have more columns, but only those in use are then numbered."""
@@ -93,13 +94,17 @@ def _is_word(value: Any) -> bool:
 
 
 def column_of(values: Any, length: int, what: str) -> Values:
-    """Labels or weights: a series, an array or a list."""
+    """Labels or weights: a series, an array, a list, or a frame or array of one column."""
     values = np.asarray(values) if hasattr(values, "__array__") else list(values)
     if len(values) != length:
         raise RecordError(f"X has {length:,} rows, but {what} has {len(values):,}")
     if isinstance(values, list):
         return Values(values)
-    if values.ndim == 1 and values.dtype.kind in "biuf" and length:
+    if values.ndim != 1:
+        if values.shape[1:] != (1,):
+            raise RecordError(f"{what} must be one column, but its shape is {values.shape}")
+        values = values[:, 0]
+    if values.dtype.kind in "biuf" and length:
         low, high = values.min(), values.max()
         is_high = values == high
         if (is_high | (values == low)).all():  # as labels mostly are

@@ -7,7 +7,7 @@ from typing import Any
 
 from streamsvm.errors import RecordError, quote
 from streamsvm.records.columns import Column, Values
-from streamsvm.records.values import MAX_NAME, is_missing, number
+from streamsvm.records.values import MAX_NAME, is_missing, is_spark_vector, number
 from streamsvm.settings import Rules
 
 _YEAR_2200 = 7_258_118_400
@@ -47,12 +47,16 @@ def pop_path(record: Any, path: str) -> Any:
     return pop_path(record[outer], rest)
 
 
-def unwrap(records: list[Any], rules: Rules, errors: dict[int, RecordError]) -> list[Any]:
-    """What each record holds in the field of the features."""
+def unwrap(
+    records: list[Any], rules: Rules, errors: dict[int, RecordError], vectors: bool
+) -> list[Any]:
+    """What each record holds in the field of the features. With `vectors`, one of Spark's is a
+    single field, as a list is."""
     unwrapped = []
     for index, record in enumerate(records):
         inner = None if record is None else pop_path(record.copy(), str(rules.features))
-        if record is not None and not isinstance(inner, dict):
+        has_fields = isinstance(inner, dict) and not (vectors and is_spark_vector(inner))
+        if record is not None and not has_fields:
             if inner is None and not rules.id:  # a late label comes without features
                 message = f"no field {quote(rules.features)} among {quote(list(record))}"
                 errors.setdefault(index, RecordError(message))

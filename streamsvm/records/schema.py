@@ -6,7 +6,7 @@ from typing import Any
 from streamsvm.errors import RecordError, SettingsError, quote
 from streamsvm.kinds import Kind
 from streamsvm.records.batch import Samples
-from streamsvm.records.columns import Column
+from streamsvm.records.columns import Column, Values
 from streamsvm.records.roles import take_roles, unwrap
 from streamsvm.records.rows import Records, Rows, Table
 from streamsvm.records.values import MAX_FIELDS
@@ -24,6 +24,21 @@ def declared_kinds(rules: Rules) -> dict[Hashable, Kind]:
     return chosen
 
 
+def implied_kinds(rules: Rules) -> dict[Hashable, Kind]:
+    """Those that follow from the rules. They yield to what a model has learned already."""
+    implied: dict[Hashable, Kind] = {rules.time: Kind.TIME} if rules.time else {}
+    for name, kind in declared_kinds(rules).items():
+        implied.pop(name, None)
+        if rules.features and (inner := _within(rules.features, str(name))) not in (None, name):
+            implied[inner] = kind
+    return implied
+
+
+def _within(envelope: str, name: str) -> str | None:
+    inner = name.removeprefix(f"{envelope}.")
+    return None if inner == name else name if inner.isdigit() else inner
+
+
 class Schema:
     """The rules of a stream's records. Any thread may read `rules`, `kinds` and `fields`."""
 
@@ -34,14 +49,18 @@ class Schema:
         fields: Iterable[Hashable] = (),
     ) -> None:
         self.rules = rules
-        self.kinds = {**(kinds or {}), **declared_kinds(rules)}
+        self.kinds = {**(implied_kinds(rules) if kinds is None else kinds), **declared_kinds(rules)}
         """The declared kinds, of this start and earlier ones. Other fields have none."""
         self._known = dict.fromkeys([*fields, *self.kinds])
         self.fields = frozenset(self._known)
         """The fields that the model knew at the start."""
+        self._time_is_feature = self.kinds.get(rules.time) is Kind.TIME
 
     def split(self, rows: Rows | Samples, errors: dict[int, RecordError]) -> Samples:
-        """Set the label, weight, id and time apart from the features. Faults go into `errors`."""
+        """Set the label, weight, id and time apart from the features. Faults go into `errors`.
+
+        The time is also the last of the features.
+        """
         if isinstance(rows, Samples):
             return rows
         if isinstance(rows, Table):
@@ -56,7 +75,13 @@ class Schema:
             rows = Records([rows.record(index) for index in range(len(rows))])
         records, (labels, weights, ids, times) = take_roles(rows.records, self.rules.roles())
         if self.rules.features:
-            records = unwrap(records, self.rules, errors)
+            # A model of format 1 may have learned a vector's parts as fields.
+            records = unwrap(records, self.rules, errors, vectors="values.0" not in self.fields)
+        if self._time_is_feature and isinstance(times, Values):
+            records = [
+                record if time is None else record | {self.rules.time: time}
+                for record, time in zip(records, times.values, strict=True)
+            ]
         return Samples(Records(records), labels or Column(), weights, ids, times, from_records=True)
 
     def spellings(self, columns: Iterable[Any]) -> dict[Any, Any]:
@@ -74,10 +99,7 @@ class Schema:
 
     def feature_name(self, column: Any) -> Any:
         """What a column is called among the features, or None if it is outside the envelope."""
-        if not self.rules.features:
-            return column
-        inner = column.removeprefix(f"{self.rules.features}.")
-        return None if inner == column else column if inner.isdigit() else inner
+        return _within(self.rules.features, column) if self.rules.features else column
 
     def _looks_into(self, columns: Mapping[Any, Column]) -> bool:
         """Whether the features, or a field with a role, lie within the cells of a column."""
@@ -90,6 +112,8 @@ class Schema:
         )
         features = {self.feature_name(name): column for name, column in columns.items()}
         features.pop(None, None)
+        if self._time_is_feature and times is not None and type(times) is not Column:
+            features[self.rules.time] = times
         return Samples(
             Table(features, length), labels or Column(), weights, ids, times, from_records=True
         )

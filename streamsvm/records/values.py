@@ -1,21 +1,24 @@
 """What a value means: a number, a word, or nothing.
 
 Each value stands alone. Only a kind that the user has declared for its field changes its meaning,
-so a record means the same in a file, on a topic and on Spark, whatever came before it.
+so a record means the same in a file, on a topic and on Spark, whatever came before it. The one
+exception is the encoder's: it takes one of `ALSO_WORDS` for a word in a field of words.
 """
 
 import datetime
 import re
-from collections.abc import Hashable
+from collections.abc import Collection, Hashable, Mapping
 from decimal import Decimal
 from numbers import Real
 from typing import Any
 from unicodedata import normalize
+from uuid import UUID
 
 import numpy as np
 
 from streamsvm.errors import RecordError, quote
-from streamsvm.kinds import CATEGORY, IGNORED, NUMBER, Kind
+from streamsvm.kinds import CATEGORY, IGNORED, NUMBER, TIME, Kind
+from streamsvm.records.times import is_time
 
 MAX_RECORD_BYTES = 4 * 2**20
 MAX_DEPTH = 32
@@ -25,22 +28,21 @@ LARGEST = 1e100
 """Squares and products of values up to this size cannot overflow."""
 
 MISSING = frozenset(
-    ["", "?", "-", "--", "–", "—", ".", "\\N", "<NA>", "#N/A", "#NA", "NA", "N/A", "n/a", "na"]
-) | {"N.A.", "n.a.", "NaN", "NAN", "nan", "-nan", "NaT", "NULL", "Null", "null", "None", "NONE"}
-
+    [
+        *("", "?", "-", "--", "–", "—", ".", "\\N", "<NA>", "NaT", "NULL", "Null", "null"),
+        *("NA", "na", "N/A", "N/a", "n/a", "N.A.", "n.a.", "None", "NONE", "none"),
+        *("NaN", "NAN", "nan", "-nan", "nan(ind)", "-nan(ind)", "nan(snan)", "-nan(snan)"),
+        *("1.#IND", "-1.#IND", "1.#QNAN", "-1.#QNAN", "#N/A", "#n/a", "#NA", "#N/A N/A"),
+        *("#DIV/0!", "#VALUE!", "#NUM!", "#REF!", "#NAME?", "#NULL!"),
+    ]
+)
+ALSO_WORDS = frozenset(["NA", "na", "None", "NONE", "none"])
+"""Among words, these are words too: a region, or a degree of damage."""
 
 _TRUTHS = {"true": 1.0, "false": 0.0}
-_TIMES = (datetime.date, datetime.time, np.datetime64)
 _NUMBERS = (float, int, np.bool_, Decimal, Real)
-_MONTH = r"(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]{0,6}\.?"
-_DAY = (
-    r"\d{4}([-/.])\d\d?\3\d\d?|\d\d?[-/]\d\d?[-/](\d\d){1,2}|\d\d?\.\d\d?\.\d{4}|\d\d\.\d\d\.\d\d"
-    rf"|\d\d?[- /]{_MONTH}[- /](\d\d){{1,2}}|{_MONTH} \d\d?,? \d{{4}}"
-)
-_CLOCK = r"\d\d?:\d\d(:\d\d([.,]\d+)?)? ?([ap]m)? ?(z|utc|gmt|[-+]\d\d(:?\d\d)?)?"
-_DATE_OR_TIME = (
-    rf"(?i)((?:mon|tue|wed|thu|fri|sat|sun)[a-z]*,? )?({_DAY})([T ,:]+{_CLOCK})?|{_CLOCK}"
-)
+_MAY_BE_NAN = (*_NUMBERS, np.datetime64)
+_SPARK_VECTOR = {"type", "size", "indices", "values"}
 _CODE = r"(?i)\d\d+e\d+|\de\d{4,}|\d+"
 """What overflows and yet is no number that a program wrote, such as the hexadecimal 68e12345."""
 
@@ -59,32 +61,26 @@ def number(text: str) -> float | None:
 def is_missing(value: Any) -> bool:
     if isinstance(value, str):
         return value.strip() in MISSING
-    if type(value) is float or isinstance(value, _NUMBERS):
+    if type(value) is float or isinstance(value, _MAY_BE_NAN):
         return bool(value != value)
     return value is None or type(value).__name__ in ("NAType", "NaTType")  # pandas has its own
-
-
-def is_time(value: Any) -> bool:
-    """Whether this is or spells a date or a time, which would be a new word on every row."""
-    if isinstance(value, str):
-        text = _normal(value)
-        return len(text) < 50 and re.fullmatch(_DATE_OR_TIME, text) is not None
-    return isinstance(value, _TIMES)
 
 
 def interpret(
     name: Hashable, value: Any, kind: Kind | None, from_record: bool = True
 ) -> float | str | None:
-    """`value` as a number or a word, or None if it gives no feature.
+    """`value` as a number or a word, or else None: it is missing, ignored or a time.
 
     A program's own text (not `from_record`) is never refused for what it seems to spell.
     """
     if kind is None and type(value) is float and -LARGEST <= value <= LARGEST:
         return value
-    if kind is IGNORED or is_missing(value):
+    if kind is IGNORED or kind is TIME or is_missing(value):
         return None
     if isinstance(value, str):
-        return _interpret_text(name, _normal(value), kind, from_record)
+        return _interpret_text(name, normal(value), kind, from_record)
+    if type(value) is UUID and kind is not NUMBER:
+        return str(value)
     if isinstance(value, datetime.timedelta):
         value = value.total_seconds()
     elif isinstance(value, np.timedelta64):
@@ -101,6 +97,8 @@ def interpret(
 def _interpret_text(
     name: Hashable, text: str, kind: Kind | None, from_record: bool
 ) -> float | str | None:
+    if text in MISSING:
+        return None
     if kind is CATEGORY:
         return text
     if kind is None and not (text.isascii() or text.lstrip("+-")[:1].isdecimal()):
@@ -117,7 +115,7 @@ def _interpret_text(
     return spelled if spelled == spelled else None
 
 
-def _normal(text: Any) -> str:
+def normal(text: Any) -> str:
     """Systems differ in how they spell an accent, a digit or a space."""
     return normalize("NFKC", str(text)).strip()
 
@@ -131,16 +129,39 @@ def check_name(name: Hashable) -> None:
         raise RecordError(f"the name {quote(name)} is over {MAX_NAME:,} characters", "too_large")
 
 
-def flatten(record: dict[Any, Any], kinds: dict[Hashable, Kind]) -> dict[Any, Any]:
+def is_spark_vector(keys: Collection[Any]) -> bool:
+    """Whether an object with these keys is a vector as Spark ML stores one."""
+    return "type" in keys and "values" in keys and _SPARK_VECTOR.issuperset(keys)
+
+
+def _entries_of_vector(vector: dict[Any, Any]) -> Any:
+    """Its values by their index. An object that only has the same keys stays as it is."""
+    values, indices = vector["values"], vector.get("indices", [])
+    if type(values) is list and vector["type"] == 1:
+        return dict(enumerate(values))
+    is_sparse = type(values) is type(indices) is list and vector["type"] == 0
+    if is_sparse and len(indices) == len(values) and set(map(type, indices)) <= {int}:
+        return dict(zip(indices, values, strict=True))
+    return vector
+
+
+def flatten(
+    record: Mapping[Any, Any], kinds: dict[Hashable, Kind], spark_vectors: bool = True
+) -> dict[Any, Any]:
     """Nested objects get dotted names, lists of numbers are vectors, and other lists are tags."""
     flat: dict[Any, Any] = {}
     for name, value in record.items():
-        _flatten(flat, name, value, kinds, 1)
+        _flatten(flat, name, value, kinds, spark_vectors, 1)
     return flat
 
 
 def _flatten(
-    flat: dict[Any, Any], name: Any, value: Any, kinds: dict[Hashable, Kind], depth: int
+    flat: dict[Any, Any],
+    name: Any,
+    value: Any,
+    kinds: dict[Hashable, Kind],
+    spark_vectors: bool,
+    depth: int,
 ) -> None:
     if not isinstance(value, (dict, list)):
         flat[name] = value
@@ -148,28 +169,33 @@ def _flatten(
             raise RecordError(f"the record has over {MAX_FIELDS:,} fields", "too_large")
         return
     kind = kinds.get(name)
-    if kind is IGNORED:
+    if kind is IGNORED or kind is TIME:
         return
     if kind is NUMBER and value:
         raise RecordError(f"{quote(name)} holds numbers, not {quote(value)}")
     if depth >= MAX_DEPTH:
         raise RecordError(f"the record nests over {MAX_DEPTH} levels deep", "too_large")
     check_name(name)
-    if isinstance(value, list) and (kind is CATEGORY or str in map(type, value[:1])):
+    if isinstance(value, list) and (kind is CATEGORY or (value and type(value[0]) in (str, UUID))):
         for tag in value:
-            text = interpret(name, tag, CATEGORY)
+            text = tag if type(tag) is str and tag in ALSO_WORDS else interpret(name, tag, CATEGORY)
             if text is not None:
-                _flatten(flat, f"{name}={text}", 1.0, kinds, depth)
+                _flatten(flat, f"{name}={text}", 1.0, kinds, spark_vectors, depth)
         return
+    if spark_vectors and isinstance(value, dict) and is_spark_vector(value):
+        value = _entries_of_vector(value)
     for key, part in value.items() if isinstance(value, dict) else enumerate(value):
-        _flatten(flat, f"{name}.{key}", part, kinds, depth + 1)
+        _flatten(flat, f"{name}.{key}", part, kinds, spark_vectors, depth + 1)
 
 
 def typed(record: dict[Any, Any], kinds: dict[Hashable, Kind]) -> dict[Any, float | str]:
     """A record as a river transformer expects it: flat, with numbers and words alone."""
     sample = {}
     for name, value in flatten(record, kinds).items():
-        meaning = interpret(name, value, kinds.get(name))
+        kind = kinds.get(name)
+        meaning = interpret(name, value, kind)
+        if kind is CATEGORY and type(value) is str and value.strip() in ALSO_WORDS:
+            meaning = value.strip()
         if meaning is not None:
             sample[name] = meaning
     return sample

@@ -60,6 +60,8 @@ class ImmediatePass(Judge):
     def _take_row(self, i: int) -> None:
         self.reader.encode(i)
         if self.reader.truth < 0 or self.reader.weight == 0:
+            if self.reader.truth < 0 and self.reader.from_records:
+                self.reader.check_known(i)
             self._serve()
             self.counts.unlabelled += 1
         else:

@@ -40,7 +40,7 @@ class JoiningPass(HoldingPass):
         key = parse_id(None if self.ids is None else self.ids.get(i))
         self.reader.encode(i)
         has_label = y is not None
-        has_features = not (has_label and self.learner.encoder.size() == 0)
+        has_features = not (has_label and self._has_only_a_time(i))
         if key is None and not (has_label and has_features):
             raise RecordError(f"the record has no id in {quote(self.settings.id)}", "id")
         if self._advance(i):
@@ -50,6 +50,12 @@ class JoiningPass(HoldingPass):
             self.counts.unlabelled += not has_label
         if key is None or not self.pending.is_duplicate(key, has_label, has_features):
             self._join(key, self._held(self.rows.record(i)) if has_features else None, y, s)
+
+    def _has_only_a_time(self, i: int) -> bool:
+        encoder = self.learner.encoder
+        if encoder.size() > 2:  # more than an hour and a weekday
+            return False
+        return set(encoder.recognition.present_in(self.rows.record(i))) <= {self.settings.time}
 
     def _join(self, key: Any, held: Any, y: Any, s: float) -> None:
         """Learn, if this record and what waits under its id make a whole sample; else hold it."""

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any, Self
 
 from streamsvm.errors import SettingsError, quote
-from streamsvm.records.schema import declared_kinds
+from streamsvm.records.schema import declared_kinds, implied_kinds
 from streamsvm.run.run import Run
 from streamsvm.settings import Parameters, Rules, RunSettings
 from streamsvm.store.checkpoints import CheckpointFiles
@@ -121,9 +121,8 @@ class StateFolder:
 def _stored_run(stored: dict[str, Any], settings: RunSettings) -> Run:
     """Kinds that were declared after the model last learned do not bind it."""
     model = revive(stored["model"])
-    tried, kept = (
-        declared_kinds(RunSettings.of(stored[key])) for key in ("settings", "learned_under")
-    )
+    earlier = (RunSettings.of(stored[key]) for key in ("settings", "learned_under"))
+    tried, kept = (declared_kinds(rules) | implied_kinds(rules) for rules in earlier)
     model._learner.encoder.fields.declare({}, withdrawn=tried.keys() - kept.keys())
     run = Run(model, settings)
     restore(run, stored["run"])

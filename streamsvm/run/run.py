@@ -1,30 +1,36 @@
 """A run: where a stream stands, what waits for labels, and the model that learns from it."""
 
+import logging
 from typing import Any, Self
 
 from river import base
 
 from streamsvm.errors import SettingsError, quote
+from streamsvm.kinds import Kind
 from streamsvm.metrics.counts import Counts
 from streamsvm.metrics.summary import Summary
 from streamsvm.protocols import Position
 from streamsvm.records.batch import Batch, Head, Samples
 from streamsvm.records.rows import Records
-from streamsvm.records.schema import Schema, declared_kinds
+from streamsvm.records.schema import Schema, declared_kinds, implied_kinds
 from streamsvm.results import Results
+from streamsvm.run.absences import Absences
 from streamsvm.run.delayed import Delayed, DelayedPass, PipelinePass
 from streamsvm.run.diagnosis import Diagnosis, check_fields, check_labels, mostly_rejected
 from streamsvm.run.immediate import ImmediatePass
 from streamsvm.run.joining import JoiningPass
 from streamsvm.run.milestones import Milestones
-from streamsvm.run.notices import FieldNotices
+from streamsvm.run.notices import FieldNotices, UnmetNames
 from streamsvm.run.pending import Pending
+from streamsvm.run.sortedness import Sortedness
 from streamsvm.run.trainee import Trainee
 from streamsvm.run.view import View
 from streamsvm.settings import Parameters, RunSettings
 from streamsvm.svm import SVM, model_type
 
 SLICE = 256  # rows between two chances for another thread to use the model
+
+log = logging.getLogger("streamsvm")
 
 
 class Run:
@@ -52,7 +58,12 @@ class Run:
         self.schema = self._make_schema()
         self.diagnosis = Diagnosis()
         self.notices = FieldNotices()
-        self.view = View(settings, self.schema, self.trainee, self.diagnosis, self._figures)
+        self.unmet_names = UnmetNames(self.schema)
+        self.sortedness = Sortedness()
+        self.absences = Absences("the records", joined=bool(settings.id))
+        self.view = View(
+            settings, self.schema, self.trainee, self.diagnosis, self.absences, self._figures
+        )
 
     @classmethod
     def of(cls, settings: RunSettings) -> Self:
@@ -75,6 +86,7 @@ class Run:
         with self.trainee.learner as learner:
             fields = learner.encoder.fields
             fields.declare(declared_kinds(self.settings))
+            fields.suggest(implied_kinds(self.settings))
             return Schema(self.settings, fields.declared, fields.kinds())
 
     def process(self, batch: Batch) -> Results:
@@ -92,6 +104,8 @@ class Run:
 
         learner, before = self.trainee.learner, self.samples
         with learner:
+            if not self.pipeline:
+                self.absences.expect(learner.encoder)
             batch_pass = self._pass(samples, results)
         for start in range(0, len(batch), SLICE):
             with learner:
@@ -99,7 +113,10 @@ class Run:
         results.errors = dict(sorted(results.errors.items()))
 
         self.diagnosis.note(len(batch), len(results.errors), self.samples - before)
+        self.absences.watch(samples, results.errors, learner.encoder)
         if self.learn:
+            self.unmet_names.look(samples.features)
+            self.sortedness.note(samples.labels, learner.labels)
             self.diagnosis.look_for_cause(samples, results.errors, self.settings, learner.labels)
             self.notices.give(learner.encoder)
         return results
@@ -111,6 +128,8 @@ class Run:
             with self.trainee.learner as learner:
                 if self.learn:
                     check_labels(samples, self.settings, learner)
+                    learner.encoder.fields.suggest(dict.fromkeys(head.categorical, Kind.CATEGORY))
+                    self.unmet_names.look(samples.features, is_head=True)
                 else:
                     check_fields(samples, learner)
         except SettingsError as error:
@@ -134,6 +153,8 @@ class Run:
             last_pass = self._pass(Samples(Records([])), results)
             if self.learn and isinstance(last_pass, DelayedPass):
                 last_pass.release(0)
+        if not self.settings.id and (warning := self.sortedness.warning()):
+            log.warning("%s", warning)
         return results
 
     @property

@@ -11,6 +11,7 @@ from streamsvm.model.prediction import Prediction
 from streamsvm.protocols import RunView
 from streamsvm.records.rows import Records
 from streamsvm.records.schema import Schema
+from streamsvm.run.absences import Absences
 from streamsvm.run.diagnosis import Diagnosis
 from streamsvm.run.trainee import Trainee
 from streamsvm.settings import RunSettings
@@ -25,12 +26,14 @@ class View(RunView):
         schema: Schema,
         trainee: Trainee,
         diagnosis: Diagnosis,
+        absences: Absences,
         stream_figures: Callable[[], dict[str, Any]],
     ) -> None:
         self._settings = settings
         self._schema = schema
         self._trainee = trainee
         self._diagnosis = diagnosis
+        self._in_stream, self._in_requests = absences, Absences("the requests")
         self._stream_figures = stream_figures
 
     @property
@@ -39,14 +42,19 @@ class View(RunView):
 
     def summary(self) -> Summary:
         with self._trainee.learner:
-            return Summary.model_construct(**self._stream_figures(), **self._trainee.figures())
+            gone = self._in_stream.gone | self._in_requests.gone
+            figures = self._stream_figures() | self._trainee.figures()
+            return Summary.model_construct(**figures, missing_fields=len(gone))
 
     def predict(self, records: list[dict[str, Any]]) -> list[Prediction | RecordError]:
         errors: dict[int, RecordError] = {}
-        features = self._schema.split(Records(records), errors).features
+        samples = self._schema.split(Records(records), errors)
+        features = samples.features
         assert isinstance(features, Records)
         with self._trainee.learner as learner:
             answers = batches.predict(learner, features.records)
+            self._in_requests.expect(learner.encoder)
+            self._in_requests.watch(samples, errors, learner.encoder)
         for index, error in errors.items():
             answers[index] = error
         return answers

@@ -190,7 +190,7 @@ from streamsvm import OnlineSVM
 model = OnlineSVM(adaptive=False, learning_rate=2**-30, power=0)
 def work(thread):
     for n in range(3000):
-        model.learn_one({"all": 1, "text": f"t{thread} n{n}"}, True)
+        model.learn_one({"all": 1, "text": f"t{thread} t", f"n{thread} {n}": 1}, True)
         model.predict_proba_one({"text": f"n{n} and more"})
 threads = [threading.Thread(target=work, args=[n]) for n in range(4)]
 [thread.start() for thread in threads]
@@ -198,7 +198,7 @@ threads = [threading.Thread(target=work, args=[n]) for n in range(4)]
 print(model.weights["all"] * 2**30, len(model.weights))
 """
     done = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)
-    assert (done.stdout, done.returncode) == (f"12000.0 {1 + 4 + 3000 + 12000}\n", 0)
+    assert (done.stdout, done.returncode) == (f"12000.0 {1 + 4 + 4 + 1 + 12000}\n", 0)
 
 
 def wordy(rows, classes, seed=0):
@@ -206,7 +206,7 @@ def wordy(rows, classes, seed=0):
     for _ in range(rows):
         label = int(random.integers(classes))
         words = [f"c{label}", *(f"w{n}" for n in random.integers(10**7, size=19))]
-        yield {"text": " ".join(words)}, label
+        yield dict.fromkeys(words, 1), label
 
 
 @pytest.mark.parametrize(("rows", "classes"), [(20_000, 100), (4000, 1000)])

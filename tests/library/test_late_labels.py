@@ -7,7 +7,7 @@ from streamsvm.run.resuming import StateFolder
 from streamsvm.settings import RunSettings
 from tests.library.support import PLAIN, messy, new_run, run_state, send, state, train
 
-JOIN = {"id": "id", "time": "t", "max_age": 100}
+JOIN = {"id": "id", "time": "t", "ignore": ["t"], "max_age": 100}
 
 
 def test_each_id_is_learned_once_across_a_restart(tmp_path):

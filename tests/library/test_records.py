@@ -50,7 +50,7 @@ def test_good_and_bad_messages():
         ({"a": 2, "w": "3"}, {"weight": "w"}, {"a": 6}),
         ({"zip": 75001, "ids": [7]}, {"categorical": ["zip", "ids"]}, {"zip=75001": 1, "ids=7": 1}),
         ({"a": 1, "meta": {"b": 2}}, {"ignore": ["meta"]}, {"a": 1}),
-        ({"a": 1, "when": "2024-05-06T07:08:09Z"}, {}, {"a": 1}),
+        ({"at": "2024-05-06T07:08:09Z"}, {}, {"at.hour=7": 1, "at.weekday=Mon": 1}),
         ({"c": "e\u0301\u00a0\uff21"}, {}, {"c=é A": 1, "c=é": 1, "c=a": 1}),
         ({"a": math.nan, "b": 2}, {}, {"b": 2}),
     ],
@@ -63,17 +63,6 @@ def test_a_nested_label_is_no_feature():
     run = new_run(label="outcome.paid")
     send(run, {"outcome": {"paid": "Yes", "days": 3}})
     assert list(run.model.weights) == ["outcome.days"]
-
-
-@pytest.mark.parametrize(
-    "text",
-    [
-        *("2024-05-06", "2024-05-06 07:08:09.123+02:00", "5/6/24", "06.05.2024 07:08", "7:08 PM"),
-        *("6 May 2024", "May 6, 2024", "06-May-24", "Mon, 06 May 2024 07:08:09 GMT"),
-    ],
-)
-def test_dates_and_times_are_left_out(text):
-    assert features({"when": text}) == {}
 
 
 @pytest.mark.parametrize("text", ["may", "1.2.3", "10.0.0.1", "10-19", "mon"])

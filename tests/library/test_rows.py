@@ -1,6 +1,5 @@
 """Raw rows and labels, as programs pass them."""
 
-import datetime
 import math
 from collections import Counter
 from decimal import Decimal
@@ -55,7 +54,7 @@ def test_text_gives_its_category_and_each_word_once():
 
 @pytest.mark.parametrize(
     "nothing",
-    [None, math.nan, np.float32("nan"), pd.NA, pd.NaT, "", "N/A", datetime.datetime(2020, 1, 1)],
+    [None, math.nan, np.float32("nan"), pd.NA, pd.NaT, "", "N/A", np.datetime64("NaT")],
 )
 def test_a_missing_value_is_an_absent_feature(nothing):
     with_gaps = [(x | {"gap": nothing}, y) for x, y in stream(50)]

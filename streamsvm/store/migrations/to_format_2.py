@@ -37,7 +37,15 @@ def _fields(encoder: State, max_features: int) -> None:
         elif kind == "string" and (str(name) in with_codes or has_unseen_words):
             declared[name] = "category"
     uncounted = {name: -1 for name, kind in kinds.items() if kind in ("string", "category")}
-    encoder["fields"] = {"declared": declared, "words": uncounted}
+    encoder["vocabulary"]["ignores_case"] = False
+    encoder["fields"] = {
+        "reads_as_format_1": True,
+        "declared": declared,
+        "words": uncounted,
+        "probations": {},
+        "sightings": {"marks": np.zeros(1, np.uint32)},
+        "attendance": {"streaks": {}},
+    }
 
 
 def _places(class_number: int, weights: State) -> State:

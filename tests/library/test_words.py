@@ -1,0 +1,105 @@
+"""Words that are easily misread: in another letter case, spelled like a gap, or never repeated."""
+
+import pickle
+import random
+
+import numpy as np
+import pytest
+
+from streamsvm import OnlineSVM
+from streamsvm.features.tokens import TokenizedTexts
+from streamsvm.model.merge import merge_learners
+from streamsvm.protocols import Batch
+from streamsvm.records.columns import Values
+from streamsvm.records.rows import Table
+from tests.library.support import new_run, send, state, train
+
+
+def in_every_shape(cells, labels, **settings):
+    """The run that has learned a column, which must be the same however the column is held."""
+    distinct = sorted(set(cells))
+    encoded = [cell.encode() for cell in cells]
+    offsets = np.cumsum([0, *map(len, encoded)], dtype=np.intc)
+    columns = [
+        Values(distinct, np.array([distinct.index(cell) for cell in cells])),
+        TokenizedTexts("a", offsets, b"".join(encoded)),
+    ]
+    run = new_run(**settings)
+    send(run, *({"a": cell, "label": y} for cell, y in zip(cells, labels, strict=True)))
+    for column in columns:
+        other = new_run(**settings)
+        other.process(Batch(Table({"a": column, "label": Values(labels)}, len(cells))))
+        assert state(other.model) == state(run.model)
+    return run
+
+
+@pytest.mark.parametrize("settings", [{}, {"categorical": ["a"]}])
+def test_a_category_is_one_in_any_letter_case(settings):
+    cells = ["Spain", "Åland", "SPAIN", "åLAND", "spain", "ÅLAND"] * 20
+    run = in_every_shape(cells, [0, 1] * 60, **settings)
+    assert list(run.model.weights) == ["a=Spain", "a=Åland"]
+    model = pickle.loads(pickle.dumps(run.model))
+    assert model.decision_one({"a": "sPAIN"}) == model.decision_one({"a": "Spain"}) < 0
+
+
+def test_tags_ignore_letter_case_and_fields_do_not():
+    run = new_run()
+    send(run, {"tags": ["Red", "NA"], "x": 1, "label": 1}, {"tags": ["RED"], "X": 1, "label": 0})
+    assert set(run.model.weights) == {"tags=Red", "tags=NA", "x", "X"}
+
+
+@pytest.mark.parametrize("word", ["NA", "None"])
+def test_among_words_na_is_a_word(word):
+    cells = [word, word, *random.Random(0).choices([word, "EU", "APAC"], k=300)]
+    run = in_every_shape(cells, [int(cell == word) for cell in cells])
+    assert f"a={word}" in run.model.weights
+    assert run.summary().accuracy > 0.95
+
+
+@pytest.mark.parametrize("gap", ["NA", "None", " NA ", "-nan(ind)", "1.#QNAN", "#DIV/0!", "ＮＡ"])  # noqa: RUF001
+def test_among_numbers_it_is_a_gap(gap):
+    cells, labels = [gap, "1.5", gap, "２．５", "3"] * 20, [0, 1] * 50  # noqa: RUF001
+    expected = in_every_shape(["", "1.5", "", "2.5", "3"] * 20, labels).model.weights
+    assert in_every_shape(cells, labels).model.weights == expected
+
+
+def orders(count, seed=0):
+    rng = random.Random(seed)
+    for _ in range(count):
+        user = rng.randrange(4000)
+        yield {"order": f"o{rng.getrandbits(48):x}z", "user": f"u{user}", "label": user % 2}
+
+
+def test_ids_stop_taking_names_and_users_do_not(caplog):
+    run = new_run()
+    send(run, *orders(30_000))
+    names = list(run.model.weights)
+    assert sum(name.startswith("order=") for name in names) <= 2000
+    assert sum(name.startswith("user=") for name in names) > 3980
+    assert run.summary().rolling_accuracy > 0.9
+    assert caplog.text.count("seldom come again") == caplog.text.count("--ignore order") == 1
+
+
+def test_ids_with_a_common_placeholder_or_in_few_rows_stop_too():
+    cells = [f"id{n}" if n % 3 == 0 else "unknown" for n in range(9000)]
+    run = new_run()
+    send(run, *({"a": cell, "label": n % 2} for n, cell in enumerate(cells)))
+    assert run.summary().features <= 2000
+
+
+def test_a_word_that_does_come_again_is_learned_in_a_field_of_ids():
+    cells = [f"id{n}" for n in range(2500)] + ["often", "id9999"] + ["often"] * 5
+    weights = in_every_shape(cells, [0] * 2500 + [1] * 7).model.weights
+    assert "a=often" in weights
+    assert "a=id9999" not in weights
+
+
+def test_the_probation_outlasts_saving_and_merging():
+    samples = [({"order": one["order"], "user": one["user"]}, one["label"]) for one in orders(4000)]
+    half = train(OnlineSVM(), samples[:1200])
+    parts = [
+        train(pickle.loads(pickle.dumps(half)), some) for some in (samples[1200:], samples[2000:])
+    ]
+    assert state(parts[0]) == state(train(OnlineSVM(), samples))
+    merged = merge_learners(half._learner, [part._learner for part in parts])
+    assert merged.encoder.fields.seldom_repeating() == ["order"]
