@@ -1,12 +1,16 @@
 """The same samples saved in every format, and a way to replay them and see all that happened."""
 
+import bz2
 import csv
 import gzip
 import io
 import json
+import lzma
 import random
+import zipfile
 from dataclasses import dataclass, field
 
+import fastavro
 import pyarrow as pa
 from pyarrow import parquet
 
@@ -61,6 +65,30 @@ def as_parquet(rows, **options):
     return out.getvalue()
 
 
+def as_avro(rows, types=None, **options):
+    types = types or {name: ["null", "long", "double", "string"] for name in rows[0]}
+    fields = [{"name": name, "type": kind} for name, kind in types.items()]
+    schema, out = {"type": "record", "name": "Row", "fields": fields}, io.BytesIO()
+    fastavro.writer(
+        out, schema, rows, sync_interval=500, sync_marker=b"sixteen letters!", **options
+    )
+    return out.getvalue()
+
+
+def as_arff(rows):
+    def spelled(value):
+        return "?" if value is None else repr(value)
+
+    kinds = {name: "string" if isinstance(one, str) else "real" for name, one in rows[0].items()}
+    header = [
+        "@relation r",
+        *(f"@attribute {name} {kind}" for name, kind in kinds.items()),
+        "@data",
+    ]
+    lines = [",".join(map(spelled, row.values())) for row in rows]
+    return "".join(f"{line}\n" for line in header + lines).encode()
+
+
 def as_recording(rows):
     lines = enumerate(as_jsonl(rows).splitlines())
     return b"".join(recording.line(Message("t", 0, n, 1000 * n, None, value)) for n, value in lines)
@@ -84,16 +112,29 @@ def zstd(data):
     return pa.compress(data, "zstd", asbytes=True)
 
 
+def zipped(members):
+    out = io.BytesIO()
+    with zipfile.ZipFile(out, "w") as archive:
+        for name, content in members.items():
+            archive.writestr(zipfile.ZipInfo(name), content, zipfile.ZIP_DEFLATED)
+    return out.getvalue()
+
+
 FORMATS = {
     "csv": as_csv,
     "numbers.csv": as_numbers,
     "jsonl": as_jsonl,
     "parquet": as_parquet,
+    "avro": as_avro,
+    "arff": as_arff,
     "recording": as_recording,
     "libsvm": as_libsvm,
     "vw": as_vw,
     "csv.gz": lambda rows: gzip.compress(as_csv(rows), mtime=0),
     "jsonl.zst": lambda rows: zstd(as_jsonl(rows)),
+    "libsvm.bz2": lambda rows: bz2.compress(as_libsvm(rows)),
+    "vw.xz": lambda rows: lzma.compress(as_vw(rows)),
+    "zip": lambda rows: zipped({"a.csv": as_csv(rows)}),
     "parquet.gz": lambda rows: gzip.compress(as_parquet(rows), mtime=0),
 }
 

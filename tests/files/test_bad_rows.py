@@ -121,8 +121,7 @@ def test_too_many_fields_are_refused(save):
 @pytest.mark.parametrize(
     ("name", "content", "what"),
     [
-        ("a.arff", "% notes\n\n@RELATION r\n@attribute a real\n@data\n1\n", "ARFF"),
-        ("a.xlsx", b"PK\x03\x04\x14\0", "a workbook"),
+        ("a.xls", b"\xd0\xcf\x11\xe0\xa1\xb1", "a workbook"),
         ("a.json", '[{"a": 1, "label": 1}]', "one JSON array"),
         ("a.json", '{\n  "a": 1,\n  "label": 1\n}\n', "JSON that spans lines"),
         ("a.xml", '<?xml version="1.0"?>\n<rows/>', "XML"),
@@ -130,7 +129,7 @@ def test_too_many_fields_are_refused(save):
     ],
 )
 def test_another_format_gets_the_list_of_those_that_are_read(name, content, what, save):
-    with pytest.raises(StreamsvmError, match=f"{what}.*CSV, TSV, JSON Lines.*Parquet, LIBSVM"):
+    with pytest.raises(StreamsvmError, match=f"{what}.*CSV, TSV, JSON Lines.*Parquet.*LIBSVM"):
         learn(save(name, content))
 
 
@@ -140,8 +139,9 @@ def test_another_format_gets_the_list_of_those_that_are_read(name, content, what
         ("a.csv.gz", gzip.compress(as_csv(ROWS))),
         ("a.csv.zst", zstd(as_csv(ROWS))),
         ("a.parquet", as_parquet(ROWS)),
+        *((f"a.{form}", FORMATS[form](ROWS)) for form in ("libsvm.bz2", "vw.xz", "zip")),
     ],
-    ids=["gzip", "zstd", "parquet"],
+    ids=["gzip", "zstd", "parquet", "bzip2", "xz", "zip"],
 )
 def test_a_file_that_is_cut_short_is_an_error(name, content, save):
     with pytest.raises(StreamsvmError, match=f"{name}.*(cut short|not a sound Parquet)"):

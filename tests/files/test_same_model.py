@@ -29,13 +29,15 @@ from tests.files.samples import (
 ROWS = records(1500)
 
 
-@pytest.mark.parametrize("form", ["csv", "jsonl", "parquet", "recording"])
+@pytest.mark.parametrize("form", ["csv", "jsonl", "parquet", "avro", "arff", "recording"])
 def test_files_and_messages_agree(form, replayed):
     expected = state(learn_messages(as_jsonl(ROWS).splitlines()))
     assert replayed(f"day.{form}", FORMATS[form](ROWS)).model == expected
 
 
-@pytest.mark.parametrize("form", ["csv", "jsonl", "parquet", "recording", "libsvm", "vw"])
+@pytest.mark.parametrize(
+    "form", ["csv", "jsonl", "parquet", "avro", "arff", "recording", "libsvm", "vw"]
+)
 def test_a_published_file_gives_the_files_model(form, save):
     path = save(f"day.{form}", FORMATS[form](ROWS))
     assert state(learn_messages(value for _, value, _ in published(path))) == learn(path).model
@@ -44,6 +46,16 @@ def test_a_published_file_gives_the_files_model(form, save):
 @pytest.mark.parametrize("form", ["csv", "numbers.csv", "jsonl"])
 def test_a_well_formed_file_is_read_in_bulk_throughout(form, save, only_in_bulk):
     assert learn(save(f"a.{form}", FORMATS[form](ROWS)), block_size=4096).run.samples == len(ROWS)
+
+
+def test_records_among_their_late_labels_are_read_in_bulk(save, only_in_bulk):
+    lines = []
+    for n, row in enumerate(ROWS):
+        features = {"id": n, "amount": row["amount"], "of": {"colour": row["colour"]}, "at": n}
+        lines += [features, {"id": n, "label": row["label"], "at": n}]
+    outcome = learn(save("a.jsonl", as_jsonl(lines)), block_size=4096, id="id", time="at")
+    expected = learn_messages(as_jsonl(lines).splitlines(), id="id", time="at")
+    assert (outcome.model, outcome.run.samples) == (state(expected), len(ROWS))
 
 
 def test_json_fields_keep_each_records_order_and_may_come_and_go(replayed):
@@ -126,13 +138,15 @@ def test_parquet_types_are_read_as_json_would_spell_them(replayed):
             "half": 0.5,
             "flag": True,
             "city": "Oslo",
+            "day": "2024-01-31",
             "extra": {"k": 1.5},
             "label": 1,
         },
-        {"half": 1.5, "label": 0},
+        {"half": 1.5, "day": "2024-01-31", "label": 0},
         {"price": 1234.57, "small": 200, "flag": False, "city": "Rome", "label": 1},
     ]
-    expected = state(learn_messages(as_jsonl(rows).splitlines()))
+    rows = [row | {"at": "1970-01-01T00:00Z"} for row in rows]
+    expected = state(learn_messages(as_jsonl(rows).splitlines(), time="at"))
     assert replayed("a.parquet", as_parquet(table), time="at").model == expected
 
 

@@ -34,10 +34,41 @@ def test_libsvm_is_read_as_scikit_learn_reads_it(save):
         ("'tag |a x", {"a.x": 1}, None),
         ("7|a x", {"a.x": 1}, None),
         ("|a x", {"a.x": 1}, None),
+        ("1 2 0.5 'tag | x", {"x": 1}, 1),
+        ("id7\t-1 | a", {"a": 1}, -1),
+        ("1\t| a", {"a": 1}, 1),
+        ("1 |a:2 colour:red size:2 y:", {"a.colour=red": 1, "a.size": 4, "a.y=": 1}, 1),
+        ("1 | :3 :4 |a :5", {"0": 3, "1": 4, "a.0": 5}, 1),
+        ("1 |a x:1 | a.x:2 b.x:3", {"a.x": 1, "^a.x": 2, "b.x": 3}, 1),
+        ("1 |a.b x:1 |a b.x:2", {"a.b.x": 1, "a^b.x": 2}, 1),
     ],
 )
 def test_vw_lines(line, x, y, save):
     assert list(read(save("a.vw", line))) == [(x, y)]
+
+
+def test_vw_text_is_read_as_vowpal_wabbit_reads_it(save):
+    vowpalwabbit = pytest.importorskip("vowpalwabbit")
+    rng, lines = random.Random(0), []
+    headers = ["1 ", "-1 2 ", "1 2 0.5 'tag ", "-1 tag", "id7\t1 ", "id7\t-1 3 't"]
+    features = ["x", "y:2.5", "a.x:-1", "colour:red", "colour:blue", ":3", "7:.5", "z:1e2"]
+    for _ in range(200):
+        spaces = rng.sample(["|", "|a", "|b:2", "|a.x"], rng.randint(1, 3))
+        parts = (" ".join([space, *rng.sample(features, 3)]) for space in spaces)
+        lines.append(rng.choice(headers) + " ".join(parts))
+    workspace = vowpalwabbit.Workspace("--quiet --noconstant --bit_precision 24")
+    indices = {}
+    for line, (x, y) in zip(lines, read(save("a.vw", "\n".join(lines))), strict=True):
+        example = workspace.parse(line)
+        theirs = list(example.iter_features())
+        assert y == example.get_simplelabel_label()
+        assert sorted(x.values()) == sorted(value for _, value in theirs), line
+        if len(set(x.values())) == len(x):
+            by_value = {value: index for index, value in theirs}
+            for name, value in x.items():
+                assert indices.setdefault(name, by_value[value]) == by_value[value]
+        workspace.finish_example(example)
+    assert len(set(indices.values())) == len(indices) > 20
 
 
 def test_vw_importance_is_the_weight_and_the_tag_is_the_id(save):

@@ -2,11 +2,13 @@
 
 import csv
 import re
+from datetime import datetime, timedelta
 
 import pytest
 
 from streamsvm.errors import StreamsvmError
-from tests.files.samples import as_csv, learn, records
+from streamsvm_adapters import read
+from tests.files.samples import FORMATS, as_csv, learn, records
 
 ROWS = records()
 CLEAN = as_csv(ROWS).decode()
@@ -35,6 +37,12 @@ def amounts(positive, negative):
 
 def with_lines(change):
     return as_csv(ROWS, lineterminator="\r\n").decode().replace("\r\n", change)
+
+
+def quoted(value):
+    if isinstance(value, str):
+        return '"' + value.replace('"', '""') + '"'
+    return "NA" if value is None else str(value)
 
 
 SAVED = {
@@ -66,11 +74,19 @@ SAVED = {
     "a separator hint": b"sep=;\n" + as_csv(ROWS, delimiter=";"),
     "group names": "money,kind,kind,count,text,result\n" + CLEAN,
     "an index column": as_csv([{"": n} | row for n, row in enumerate(ROWS)]),
+    "row names, as R writes them": as_csv([{"": f"r{n}"} | row for n, row in enumerate(ROWS)])[1:],
+    "unnamed last columns": as_csv([row | {"": "seen", " ": n} for n, row in enumerate(ROWS)]),
+    "escaped quotes, as Spark writes them": CLEAN.replace('""no""', r"\"no\""),
+    "single spaces": as_csv(ROWS, delimiter=" "),
+    "aligned with spaces": "".join(
+        "".join(f"{quoted(value):>24}" for value in row) + " \n"
+        for row in [ROWS[0], *map(dict.values, ROWS)]
+    ),
     "two files joined": as_csv(ROWS[:70]) + as_csv(ROWS[70:]),
     "a capital label": CLEAN.replace("label", "LABEL ", 1),
     **{
         f"missing as {spelling}": cells(lambda _, value, s=spelling: s if value is None else value)
-        for spelling in ("NA", "n/a", "?", "NULL", "NaN", " ? ")
+        for spelling in ("-nan(ind)", "NA", "n/a", "?", "NULL", "NaN", " ? ")
     },
 }
 
@@ -127,6 +143,46 @@ def test_the_decimal_mark_can_be_given(mark, plain, replayed):
 def test_codes_that_look_like_numbers_stay_categories(replayed):
     rows = "net,address,id,label\n4G,10.100.200.250,v1,1\n5G,10.100.200.251,v2,0\n"
     assert {"net=4G", "address=10.100.200.250", "id=v1"} <= set(replayed("a.csv", rows).model[1])
+
+
+def test_an_escaped_quote_far_down_the_file(replayed):
+    start = "note,label\n" + "plain,0\n" * 3000
+    escaped = replayed("a.csv", start + '"a 12\\"",1\n",x",0\n"C:\\",1\n')
+    assert escaped.model == replayed("b.csv", start + '"a 12""",1\n",x",0\n"C:\\",1\n').model
+    assert (escaped.rejects, escaped.run.samples) == ([], 3003)
+
+
+def test_columns_of_spaces_without_a_header(replayed):
+    rows = " 180.35  0.43  lo\n  10.82  0.13  hi\n 144.70  0.50  lo\n"
+    model = replayed("a.data", rows, header=False, label="-1", multiclass=True).run.model
+    assert (model.classes, list(model.weights["lo"])) == (["lo", "hi"], ["1", "2"])
+
+
+def test_one_column_of_text_is_not_split_at_its_spaces(save):
+    path = save("a.txt", "city\nNew York\nLos Angeles\n")
+    assert [x for x, _ in read(path)] == [{"city": "New York"}, {"city": "Los Angeles"}]
+
+
+@pytest.mark.parametrize("form", ["%d/%m/%Y %H:%M", "%m/%d/%y %I:%M %p", "%d.%m.%Y %H:%M:%S"])
+@pytest.mark.parametrize("rules", [{}, {"time": "at"}])
+def test_the_files_other_dates_tell_the_day_from_the_month(form, rules, replayed):
+    times = [datetime(2024, 1, 1) + timedelta(hours=7 * n) for n in range(120)]
+    models = [
+        replayed(
+            "a.csv", as_csv([{"at": f"{t:{one}}", "label": t.day % 2} for t in times]), **rules
+        )
+        for one in (form, "%Y-%m-%dT%H:%M")
+    ]
+    assert models[0].model == models[1].model
+    assert len(models[0].run.model.weights) == 24 + 7
+
+
+@pytest.mark.parametrize("form", ["csv", "jsonl", "parquet"])
+def test_only_a_misspelt_name_gets_a_notice(form, save, caplog):
+    learn(save(f"a.{form}", FORMATS[form](ROWS)), ignore=["note", "color"])
+    assert caplog.messages == [
+        "--ignore: no record so far has a field 'color'; the nearest is 'colour'"
+    ]
 
 
 def test_a_class_is_not_mistaken_for_the_header(save):

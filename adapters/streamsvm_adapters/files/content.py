@@ -10,13 +10,12 @@ from itertools import chain
 from typing import Self
 
 from streamsvm.errors import StreamsvmError
+from streamsvm_adapters.files.compression import FAULTS, MAGIC_BYTES, compression_of, unpacked
 
 STDIN = "-"
 TICK = 0.05
 """The seconds between two looks at an input that has nothing new."""
 
-_COMPRESSIONS = {b"\x1f\x8b": "gzip", b"\x28\xb5\x2f\xfd": "zstd"}
-_MAGIC = 5
 _PIPE_REFILL = 0.002
 
 
@@ -56,6 +55,8 @@ class Content:
         self._on_disk = stat.S_ISREG(self.status.st_mode)
         self.repeatable = is_repeatable(path)
         self.compression: str | None = None
+        self.inner_name = self.name
+        """That of the file within an archive, once `start` has been called."""
         self.taken = 0
         self._start, self._chunks = b"", self._unpacked()
 
@@ -82,26 +83,26 @@ class Content:
     def _unpacked(self) -> Generator[bytes, None, None]:
         stored = iter(self._next, None)
         start = _opening(stored)
-        found = (name for magic, name in _COMPRESSIONS.items() if start.startswith(magic))
-        self.compression = next(found, None)
+        self.compression = compression_of(start)
         chunks = chain([start], stored)
-        yield from self._decompressed(chunks) if self.compression else chunks
+        yield from self._decompressed(chunks, self.compression) if self.compression else chunks
 
-    def _decompressed(self, chunks: Iterator[bytes]) -> Iterator[bytes]:
+    def _decompressed(self, chunks: Iterator[bytes], compression: str) -> Iterator[bytes]:
         import pyarrow
 
-        # From a native file, a whole chunk is inflated without the GIL.
         packed = pyarrow.OSFile(os.fsencode(self.name)) if self.repeatable else _Pipe(chunks)
         try:
-            with pyarrow.input_stream(packed, compression=self.compression) as stream:
+            with packed, unpacked(self.name, packed, compression) as (stream, self.inner_name):
                 while chunk := stream.read(self._size):
                     if self.repeatable:
                         self._check_open()
                         self.taken = packed.tell()
                     yield chunk
-        except OSError as error:
+        except StreamsvmError:
+            raise
+        except FAULTS as error:
             raise StreamsvmError(
-                f"{self.name}: the {self.compression} data is cut short or damaged ({error})"
+                f"{self.name}: the {compression} data is cut short or damaged ({error})"
             ) from None
 
     def _check_open(self) -> None:
@@ -140,6 +141,8 @@ class Content:
 def _opening(chunks: Iterator[bytes]) -> bytes:
     """Take enough of `chunks` to hold any magic number."""
     start = b""
-    while len(start) < _MAGIC and (chunk := next(chunks, None)) is not None:
+    while len(start) < MAGIC_BYTES and (chunk := next(chunks, None)) is not None:
         start += chunk
+        if not chunk and b"\n" in start:  # a live input may begin with one short line
+            break
     return start

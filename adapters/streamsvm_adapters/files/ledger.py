@@ -13,7 +13,7 @@ _ENDS = 2**23
 
 
 class Digest(NamedTuple):
-    """Stands for a file's first bytes: its text as far as it was read. Or for a Parquet file."""
+    """Stands for a file's first bytes: its text as far as it was read. Or for a binary file."""
 
     size: int = 0
     checksum: int = 0
@@ -26,7 +26,7 @@ class Digest(NamedTuple):
 
     @classmethod
     def of_ends(cls, path: str) -> "Digest":
-        """A Parquet file ends with the size and range of all its parts, so its ends tell it."""
+        """Parquet ends with the sizes of all its parts, and Avro repeats a random mark."""
         size = os.path.getsize(path)
         with open(path, "rb") as file:
             digest = cls().extended(file.read(_ENDS))
@@ -40,7 +40,7 @@ class Mark(NamedTuple):
     path: str
     digest: Digest
     lines: int
-    """The lines, or Parquet rows, that were read."""
+    """The lines, or rows of a binary file, that were read."""
     stamp: list[int] | None = None
     """That of the file, if it was read to its end. While it holds, nothing needs checking."""
 
@@ -84,8 +84,8 @@ class Ledger:
         self._current = index
         return None if index is None else self._free.pop(index)
 
-    def move(self, mark: Mark) -> tuple[int, Mark]:
-        """Move the current file's mark. Returns it with its index."""
+    def move(self, mark: Mark) -> dict[int, Mark]:
+        """Move the current file's mark. Returns it by its index."""
         index = self._current = len(self._marks) if self._current is None else self._current
         self._marks[index : index + 1] = [mark]
-        return index, mark
+        return {index: mark}

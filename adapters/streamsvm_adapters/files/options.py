@@ -1,12 +1,12 @@
 """The settings of the file source."""
 
-from typing import Literal
+from typing import Literal, Self
 
-from pydantic import Field, field_validator
+from pydantic import Field, field_validator, model_validator
 
 from streamsvm.settings import Settings
 
-Format = Literal["csv", "jsonl", "parquet", "libsvm", "vw", "recording"]
+Format = Literal["csv", "jsonl", "parquet", "avro", "arff", "libsvm", "vw", "recording"]
 
 
 class FileOptions(Settings):
@@ -29,6 +29,15 @@ class FileOptions(Settings):
         None, description="the decimal mark of a table's numbers (default: found)"
     )
     follow: bool = Field(False, description="wait for more lines and files, until stopped")
+    shuffle: bool = Field(
+        False, description="read the records in a random order, for files sorted by their label"
+    )
+
+    @model_validator(mode="after")
+    def _has_an_end_to_shuffle(self) -> Self:
+        if self.shuffle and self.follow:
+            raise ValueError("files that are followed have no end, and cannot be shuffled")
+        return self
 
     @field_validator("format", mode="before")
     @classmethod

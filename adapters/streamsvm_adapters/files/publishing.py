@@ -3,6 +3,7 @@
 import re
 import threading
 from collections.abc import Iterator
+from itertools import chain
 from typing import Any
 
 from pydantic_core import to_json
@@ -12,10 +13,11 @@ from streamsvm.records.rows import Table
 from streamsvm.records.schema import Schema
 from streamsvm.settings import Rules
 from streamsvm_adapters.files.formats.jsonlines import JsonBatch
-from streamsvm_adapters.files.formats.reading import Context
+from streamsvm_adapters.files.formats.reading import BLOCK_SIZE, Context
 from streamsvm_adapters.files.formats.recording import RecordedBatch
 from streamsvm_adapters.files.options import FileOptions
 from streamsvm_adapters.files.sequence import FileSequence
+from streamsvm_adapters.files.shuffling import shuffled
 from streamsvm_adapters.messages.framing import framed_key, framed_value
 from streamsvm_adapters.uses import Use, uses_of
 
@@ -30,9 +32,9 @@ def messages(options: FileOptions, rules: Rules) -> Iterator[Outgoing]:
     """Each record as JSON. Recordings, JSON Lines and unreadable rows stay as they are."""
     schema = Schema(rules)
     context = Context(options, schema, numbers_as_text=True)
-    for delivery in FileSequence(context, [], threading.Event()).deliveries():
-        if delivery.batch:
-            yield from _messages(delivery.batch, schema)
+    deliveries = FileSequence(context, [], threading.Event()).deliveries()
+    ordered = chain.from_iterable(_messages(one.batch, schema) for one in deliveries if one.batch)
+    yield from chain.from_iterable(shuffled(ordered, BLOCK_SIZE)) if options.shuffle else ordered
 
 
 def _messages(batch: Batch, schema: Schema) -> Iterator[Outgoing]:
@@ -42,10 +44,12 @@ def _messages(batch: Batch, schema: Schema) -> Iterator[Outgoing]:
     for index in range(len(batch)):
         if isinstance(batch, RecordedBatch) and (message := batch.messages[index]):
             yield framed_key(message), framed_value(message), message.timestamp
-        elif isinstance(batch, JsonBatch) or index in batch.errors:
+        elif (isinstance(batch, JsonBatch) and batch.is_verbatim) or index in batch.errors:
             yield None, batch.raw(index), None
         elif isinstance(rows, Samples):
             yield None, to_json(_labelled(rows, index, schema.rules)), None
+        elif not isinstance(rows, Table):
+            yield None, to_json(rows.record(index), fallback=str), None
         else:
             cells = rows.record(index).items()
             record = {names[name]: _typed(value, uses[name]) for name, value in cells}

@@ -1,25 +1,28 @@
 """The files one after another: where each is taken up, and which reader reads it."""
 
+import importlib
 import logging
 import os
 import tempfile
 import threading
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Generator, Iterator
 from contextlib import nullcontext
 from functools import partial
 from typing import NamedTuple
 
 from streamsvm.records.batch import Batch
 from streamsvm_adapters.files.content import Content, is_repeatable
-from streamsvm_adapters.files.formats import detection, jsonlines, recording, sparse_text
+from streamsvm_adapters.files.formats import arff, detection, jsonlines, recording, sparse_text
 from streamsvm_adapters.files.formats.csv import reader as csv
 from streamsvm_adapters.files.formats.reading import Context, Reading
 from streamsvm_adapters.files.ledger import Digest, Ledger, Mark
 from streamsvm_adapters.files.listing import Listing, stamp
+from streamsvm_adapters.files.partitions import Partition, partition_of, with_partition
 from streamsvm_adapters.files.text import Block, Text
 
 READERS: dict[str, Callable[[Text, Block, Context], Reading]] = {
     "csv": csv.read,
+    "arff": arff.read,
     "jsonl": jsonlines.read,
     "recording": recording.read,
     "libsvm": partial(sparse_text.read, vw=False),
@@ -32,11 +35,18 @@ _Piece = tuple[Batch | None, Mark, float]
 """A batch or else the file's end, the place after it, and the share of the file before that."""
 
 
+class ShuffledPlace(NamedTuple):
+    files: int
+    """A checksum of all that is being shuffled."""
+    rows: int
+
+
 class Delivery(NamedTuple):
     batch: Batch | None
-    mark: tuple[int, Mark] | None
-    """The place after the batch, with its index in the ledger. A pipe has none."""
+    marks: dict[int, Mark]
+    """The places after the batch, by their index in the ledger. A pipe has none."""
     progress: float | None
+    shuffled: ShuffledPlace | None = None
 
 
 class FileSequence:
@@ -45,20 +55,24 @@ class FileSequence:
         self._ledger = Ledger(marks)
         self._listing = Listing(self._options, closing)
         self._open = partial(Content, size=context.block_size, closing=closing)
+        self._folders = [*filter(os.path.isdir, self._options.files), *context.folders]
         self._first_round = True
 
-    def deliveries(self) -> Iterator[Delivery]:
+    def deliveries(self) -> Generator[Delivery, None, None]:
         files = self._listing.files
         ends = not self._options.follow and all(map(is_repeatable, files))
         total, done = sum(map(os.path.getsize, files)) if ends else 0, 0
         while self._first_round or self._listing.await_round():
             for path in self._listing.round():
+                partition = partition_of(path, self._folders)
                 with self._open(path) as content:
                     for batch, mark, share in self._file(content):
                         progress = (
                             (done + content.status.st_size * share) / total if total else None
                         )
-                        moved = self._ledger.move(mark) if content.repeatable else None
+                        moved = self._ledger.move(mark) if content.repeatable else {}
+                        if batch and partition:
+                            _add_partition(batch, partition)
                         yield Delivery(batch, moved, progress and min(progress, 1.0))
                     done += content.status.st_size
             self._first_round = False
@@ -73,16 +87,16 @@ class FileSequence:
             content.wanted = partial(
                 self._listing.worth_waiting, content.name, content.status.st_ino
             )
-        if detection.is_parquet(content.name, content.start(), self._options.format):
+        if form := detection.of_binary(content, self._options.format):
             content.wanted = None
-            yield from self._parquet(content)
+            yield from self._binary(content, form)
         else:
             yield from self._text(content)
 
     def _text(self, content: Content) -> Iterator[_Piece]:
         text = Text(content, self._options.encoding)
         start = text.start()
-        form = detection.of_text(content.name, start, self._options.format)
+        form = detection.of_text(content, start, self._options.format)
         if form == "csv" and self._options.header and len(start) < 2:
             start = text.start(lines=2)
         index, digest = self._furthest(content, start)
@@ -123,10 +137,10 @@ class FileSequence:
                     found = (index, digest) if text.digest == digest else found
         return found
 
-    def _parquet(self, content: Content) -> Iterator[_Piece]:
-        from streamsvm_adapters.files.formats import parquet
-
-        # Its footer is read first, so what comes through a pipe or a decompressor is stored.
+    def _binary(self, content: Content, form: str) -> Iterator[_Piece]:
+        # pyarrow and fastavro are slow to import, so each waits for a file that needs it.
+        reader = importlib.import_module(f"streamsvm_adapters.files.formats.{form}")
+        # Such a file is known by its ends, so what is piped or compressed is stored first.
         direct = content.repeatable and not content.compression
         with nullcontext() if direct else tempfile.NamedTemporaryFile(buffering=0) as copy:
             if copy:
@@ -136,9 +150,9 @@ class FileSequence:
             index = self._ledger.with_digest(digest) if content.repeatable else None
             earlier = self._take_up(content, index, finished=None)
             mark = Mark(_full_name(content), digest, earlier.lines if earlier else 0)
-            for batch in parquet.read(content.name, path, mark.lines, self._context):
+            for batch in reader.read(content.name, path, mark.lines, self._context):
                 mark = mark._replace(lines=batch.first + len(batch))
-                yield batch, mark, mark.lines / batch.total
+                yield batch, mark, batch.share
         yield None, mark._replace(stamp=stamp(content.status)), 1.0
 
     def _take_up(self, content: Content, index: int | None, finished: bool | None) -> Mark | None:
@@ -159,6 +173,14 @@ class FileSequence:
                     "%s: going on after %d lines read earlier%s", content.name, mark.lines, alias
                 )
         return mark
+
+
+def _add_partition(batch: Batch, partition: Partition) -> None:
+    batch.rows = with_partition(batch.rows, partition)
+    if batch.head:
+        batch.head.rows = with_partition(batch.head.rows, partition)
+    if isinstance(batch, jsonlines.JsonBatch):
+        batch.is_verbatim = False
 
 
 def _full_name(content: Content) -> str:

@@ -33,7 +33,7 @@ def stream(
     if not re.match(r"\w+:/", path):
         folder = f"file:{os.path.abspath(path)}"  # whatever the cluster's default file system is
         paths = reader.load(folder, "binaryFile", _LISTING).select("path")
-        return paths, Layout(files=options)
+        return paths, Layout(files=options, folders=(os.path.abspath(path),))
     if options.get("format") not in (None, "parquet"):
         raise SettingsError("--format: from a URL, Spark reads only Parquet")
     schema = spark.read.parquet(path, mergeSchema=True, recursiveFileLookup=True).schema

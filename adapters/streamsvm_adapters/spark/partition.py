@@ -38,6 +38,8 @@ class Layout:
     """The columns that tell where a row came from, by the name that each is reported under."""
     files: dict[str, Any] | None = None
     """If each row is the path of a file of records, the `FileOptions` to read it with."""
+    folders: tuple[str, ...] = ()
+    """The folder in which those files were found, below which folders may be named after fields."""
 
 
 @dataclass(frozen=True)
@@ -113,7 +115,7 @@ class _Partition:
             self._take_files(FileOptions.of({"files": paths, **self._layout.files}))
 
     def _take_files(self, options: FileOptions) -> None:
-        with closing(FileSource(options)) as source:
+        with closing(FileSource(options, folders=self._layout.folders)) as source:
             source.open(None, self._run.schema)
             while (batch := source.read()) is not None:
                 self._process(batch, batch.place, batch.raw)

@@ -15,7 +15,8 @@ from streamsvm.records.batch import Head
 from streamsvm.records.decoding import decode_each, parse_messages
 from streamsvm.records.rows import Table
 from streamsvm.records.schema import Schema
-from streamsvm.records.values import MAX_DEPTH, MAX_FIELDS, flatten
+from streamsvm.records.values import MAX_DEPTH, MAX_FIELDS, flatten, is_spark_vector
+from streamsvm.settings import Rules
 from streamsvm_adapters.files.formats.reading import (
     FEW_WORDS,
     HEAD_RECORDS,
@@ -31,9 +32,12 @@ from streamsvm_adapters.messages.decoder import Decoder
 from streamsvm_adapters.messages.envelopes import Envelopes
 from streamsvm_adapters.uses import Use, uses_of
 
+_MOST_ADDED = 100
+
 
 class JsonBatch(LineBatch):
-    """Rows whose `raw` form is a message as it stands."""
+    is_verbatim = True
+    """Whether a row's `raw` form is its whole record, and so a message as it stands."""
 
 
 class _Part(NamedTuple):
@@ -41,7 +45,7 @@ class _Part(NamedTuple):
     key: bytes
     """Empty for an element of a list."""
     role: str
-    """As `JsonLines` has it."""
+    """As `JsonLines` has it, or `vector` for one of Spark's, which it cannot read."""
     is_free_text: bool = False
 
 
@@ -54,8 +58,7 @@ def read(text: Text, start: Block, context: Context) -> Reading:
         opened = Head(decode_each(lines, decode)[0])
         return Reading(opened, batches(text, context.block_size, one_by_one))
     head = Head(rows) if len(errors) < len(rows) else None
-    shapes = (list(_parts(rows.record(index))) for index in range(len(rows)))
-    shape = max(shapes, key=len, default=[])
+    shape = _joint_shape([list(_parts(record)) for record in rows.records])
     uses = uses_of((part.name for part in shape), context.schema)
     if not _is_table(shape, uses, context.schema):
         return Reading(head, batches(text, context.block_size, one_by_one))
@@ -65,12 +68,16 @@ def read(text: Text, start: Block, context: Context) -> Reading:
             is_free_text = part.name in varied and uses[part.name] is not Use.ROLE
             is_parsed = uses[part.name] is Use.FEATURE and not (is_free_text and part.key)
             shape[index] = part._replace(role="n" if is_parsed else "v", is_free_text=is_free_text)
-    return Reading(head, batches(text, context.block_size, one_by_one, partial(_columns, shape)))
+    in_bulk = partial(_columns, shape, context.schema.rules)
+    return Reading(head, batches(text, context.block_size, one_by_one, in_bulk))
 
 
 def _parts(value: Any, name: str = "", key: bytes = b"", depth: int = 0) -> Iterator[_Part]:
     prefix = f"{name}." if depth else ""
-    if not isinstance(value, (dict, list)) or depth >= MAX_DEPTH - 1:
+    is_vector = depth and isinstance(value, dict) and is_spark_vector(value)
+    if is_vector:
+        yield _Part(name, key, "vector")
+    elif not isinstance(value, (dict, list)) or depth >= MAX_DEPTH - 1:
         yield _Part(name, key, "n" if value is None or type(value) in (int, float) else "v")
     elif isinstance(value, dict):
         yield _Part(name, key, "{")
@@ -82,6 +89,25 @@ def _parts(value: Any, name: str = "", key: bytes = b"", depth: int = 0) -> Iter
         for index, inner in enumerate(value):
             yield from _parts(inner, f"{prefix}{index}", b"", depth + 1)
         yield _Part(name, b"", "]")
+
+
+def _joint_shape(shapes: list[list[_Part]]) -> list[_Part]:
+    """The longest shape, with the outermost scalars that only other records have, such as a late
+    label. Each goes as late as the order of its record allows."""
+    joint = max(shapes, key=len).copy() if shapes else []
+    names, most = {part.name for part in joint}, len(joint) + _MOST_ADDED
+    for shape in shapes:
+        following = len(joint) - 1
+        is_new = len(joint) < most and not names.issuperset(part.name for part in shape)
+        for part in reversed(shape) if is_new else ():
+            if part.key != to_json(part.name) + b":":  # it lies within another
+                continue
+            if part.name in names:
+                following = [one.name for one in joint].index(part.name)
+            elif part.role in "nv":
+                joint.insert(following, part)
+                names.add(part.name)
+    return joint
 
 
 def _varied(records: list[Any]) -> set[str]:
@@ -100,7 +126,7 @@ def _varied(records: list[Any]) -> set[str]:
 
 
 def _is_table(shape: list[_Part], uses: dict[str, Use], schema: Schema) -> bool:
-    """Whether columns with dotted names mean what such records do. Lists of tags do not."""
+    """Whether columns with dotted names mean what such records do. Tags and vectors do not."""
     scalars = [part for part in shape if part.role in "nv"]
     nests = {part.name for part in shape[1:] if part.role in "{["}
     elements = [part for part in scalars if not part.key]
@@ -108,6 +134,7 @@ def _is_table(shape: list[_Part], uses: dict[str, Use], schema: Schema) -> bool:
     return (
         0 < len({part.name for part in scalars} - nests) == len(scalars) <= MAX_FIELDS
         and (not features or (features in nests and features not in schema.kinds))
+        and not any(part.role == "vector" for part in shape)
         and not any(uses[name] is Use.ROLE for name in nests)
         and not any(schema.feature_name(name) in schema.kinds for name in nests)
         and all(part.role == "n" and uses[part.name] is Use.FEATURE for part in elements)
@@ -123,11 +150,15 @@ def _records(decode: Callable[[bytes], dict[str, Any] | None], block: Block) -> 
     return batch
 
 
-def _columns(shape: list[_Part], block: Block) -> LineBatch | None:
+def _columns(shape: list[_Part], rules: Rules, block: Block) -> LineBatch | None:
     if len(shape) * len(block) > len(block.data):
         return None  # most fields are absent from most lines, so columns would be mostly gaps
     roles = "".join(part.role for part in shape).encode()
-    lines = JsonLines(block.data, len(block), [part.key for part in shape], roles)
+    # A record that lacks the field of the features is an error, unless it may be a late label.
+    nests_are_optional = bool(rules.id or not rules.features)
+    lines = JsonLines(
+        block.data, len(block), [part.key for part in shape], roles, nests_are_optional
+    )
     if not lines.scan():
         return None
     columns = {}

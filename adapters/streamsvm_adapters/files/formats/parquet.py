@@ -10,11 +10,17 @@ from pyarrow import parquet
 from pydantic_core import to_json
 
 from streamsvm.errors import StreamsvmError
-from streamsvm.records.batch import Batch, Head
+from streamsvm.records.batch import Head
 from streamsvm.records.schema import Schema
 from streamsvm.records.values import MAX_FIELDS
 from streamsvm_adapters import arrow
-from streamsvm_adapters.files.formats.reading import BLOCK_SIZE, HEAD_RECORDS, MOST_ROWS, Context
+from streamsvm_adapters.files.formats.reading import (
+    BLOCK_SIZE,
+    HEAD_RECORDS,
+    MOST_ROWS,
+    Context,
+    RowBatch,
+)
 from streamsvm_adapters.uses import Use, uses_of
 
 _BUFFER = 2**16
@@ -24,16 +30,9 @@ _SIP = 32
 
 
 @dataclass(kw_only=True)
-class RowBatch(Batch):
-    file: str
-    first: int
-    """How many of the file's rows come before it."""
-    total: int
+class ParquetBatch(RowBatch):
     stored: pa.RecordBatch
     schema: Schema
-
-    def place(self, index: int) -> dict[str, Any]:
-        return {"file": self.file, "row": self.first + index + 1}
 
     def raw(self, index: int) -> bytes | None:
         record = arrow.table(self.stored.slice(index, 1), self.schema).record(0)
@@ -56,14 +55,19 @@ def _batches(name: str, file: pa.OSFile, done: int, context: Context) -> Iterato
         limit = f"the limit is {MAX_FIELDS:,}"
         raise StreamsvmError(f"{name} has {groups.metadata.num_columns:,} columns; {limit}")
     _, start = next(groups.parts(0, HEAD_RECORDS, 2 * BLOCK_SIZE), (0, None))
-    head = start and Head(arrow.table(start, schema))
+    noticed: set[str] = set()
+    head = None
+    if start:
+        for ignored in groups.ignored:
+            start = start.append_column(ignored, pa.nulls(len(start)))
+        head = Head(arrow.table(start, schema, noticed))
     for first, stored in groups.parts(done, MOST_ROWS, 2 * context.block_size):
-        yield RowBatch(
-            arrow.table(stored, schema),
+        yield ParquetBatch(
+            arrow.table(stored, schema, noticed),
             head=head,
             file=name,
             first=first,
-            total=groups.metadata.num_rows,
+            share=(first + len(stored)) / groups.metadata.num_rows,
             stored=stored,
             schema=schema,
         )
@@ -83,6 +87,7 @@ class _RowGroups:
         stored = parquet.ParquetFile(file)
         self.metadata = stored.metadata
         uses = uses_of(stored.schema_arrow.names, schema)
+        self.ignored = [name for name, use in uses.items() if use is Use.IGNORED]
         self._fields, self._leaves = [], []
         """The columns that are read, and the places of each one's leaves in a row group."""
         first = 0

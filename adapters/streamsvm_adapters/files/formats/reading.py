@@ -31,6 +31,8 @@ class Context:
     """About how many bytes make a batch."""
     numbers_as_text: bool = False
     """Whether a table's cells are wanted as text, even those that spell numbers."""
+    folders: tuple[str, ...] = ()
+    """Those in which the files were found, if they were listed by someone else."""
 
 
 @dataclass(kw_only=True)
@@ -60,6 +62,20 @@ class LineBatch(Batch):
         for index in () if is_utf8(self.block.data) else range(len(self)):
             if not is_utf8(self.raw(index) or b""):
                 self.errors[index] = NotUtf8()
+
+
+@dataclass(kw_only=True)
+class RowBatch(Batch):
+    """Records of a binary format, which are placed by their number."""
+
+    file: str
+    first: int
+    """How many of the file's rows come before it."""
+    share: float
+    """About how much of the file has been read with it."""
+
+    def place(self, index: int) -> dict[str, Any]:
+        return {"file": self.file, "row": self.first + index + 1}
 
 
 class Reading(NamedTuple):
@@ -102,10 +118,6 @@ def filled_lines(block: Block) -> tuple[NDArray[np.intp], list[bytes]]:
     """The lines that are not blank, and the index of each."""
     lines = {index: line for index, line in enumerate(block) if line and not line.isspace()}
     return np.fromiter(lines, np.intp), list(lines.values())
-
-
-def too_large() -> RecordError:
-    return RecordError(f"the record is over {MAX_RECORD_BYTES // 2**20} MiB", "too_large")
 
 
 class NotUtf8(RecordError):

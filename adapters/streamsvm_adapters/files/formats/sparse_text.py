@@ -7,6 +7,7 @@ import numpy as np
 from streamsvm.errors import RecordError, quote
 from streamsvm.records.batch import Head, Samples
 from streamsvm.records.columns import Numbers, Values
+from streamsvm.records.decoding import too_large
 from streamsvm.records.rows import Sparse
 from streamsvm.records.values import MAX_FIELDS, MAX_NAME
 from streamsvm_adapters.files.formats.reading import (
@@ -15,30 +16,32 @@ from streamsvm_adapters.files.formats.reading import (
     LineBatch,
     Reading,
     batches,
-    too_large,
 )
 from streamsvm_adapters.files.scanners.sparse_lines import Fault, SparseLines
 from streamsvm_adapters.files.text import Block, Text
 
 _MOST_NAMES = 2**19
 """Past this many, names are numbered anew, so that endless new ones take no more memory."""
+_NAMESPACE = re.compile(r"\|([^\s:|]+)")
 _FAULTS = {
     Fault.NO_BAR: "no | stands before the features, which begin at {}",
-    Fault.BAD_HEADER: "before the first | come a label, an importance and a 'tag, not {}",
-    Fault.BAD_FEATURE: "{} is no feature with a numeric value",
+    Fault.BAD_HEADER: "before the first | come a label, an importance, a base and a 'tag, not {}",
+    Fault.BAD_FEATURE: "{} is no feature with a readable value",
     Fault.REPEATED: "the index of {} is repeated",
 }
 
 
 def read(text: Text, start: Block, context: Context, vw: bool) -> Reading:
-    head = Head(_Reader(vw).read(start.first(HEAD_RECORDS)).rows)
+    first_lines = start.first(HEAD_RECORDS)
+    namespaces = set(_NAMESPACE.findall(first_lines.data.decode(errors="replace")))
+    head = Head(_Reader(vw, namespaces).read(first_lines).rows)
     size = context.block_size
-    return Reading(head, batches(text, size, _Reader(vw).read, piece=size))
+    return Reading(head, batches(text, size, _Reader(vw, namespaces).read, piece=size))
 
 
 class _Reader:
-    def __init__(self, vw: bool) -> None:
-        self._vw = vw
+    def __init__(self, vw: bool, namespaces: set[str]) -> None:
+        self._vw, self._namespaces = vw, namespaces
         self._lines = SparseLines(vw)
         self._names: list[str] = []
 
@@ -47,7 +50,7 @@ class _Reader:
             self._lines, self._names = SparseLines(self._vw), []
         lines = self._lines
         block = block.first(lines.scan(block.data, block.starts))
-        self._names.extend(map(_name, lines.names.since(len(self._names))))
+        self._names.extend(map(self._name, lines.names.since(len(self._names))))
 
         firsts = np.flatnonzero(np.asarray(lines.faults)[: len(block)] != Fault.BLANK)
         indptr = np.append(np.asarray(lines.indptr)[firsts], lines.indptr[len(block)])
@@ -72,13 +75,21 @@ class _Reader:
         batch.reject_other_encodings()
         return batch
 
+    def _name(self, token: bytes) -> str:
+        """A LIBSVM index as it is; `|namespace feature:word` as `namespace.feature=word`."""
+        text = token.decode(errors="replace")
+        if not self._vw:
+            return text.lstrip("0") or "0"
+        namespace, _, feature = text[1:].replace("\t", " ").replace(":", "=", 1).partition(" ")
+        name = f"{namespace}.{feature}" if namespace else feature
+        if "." in feature and self._is_taken(name, namespace):
+            return f"{namespace}^{feature}"
+        return name
 
-def _name(token: bytes) -> str:
-    """A LIBSVM index as it is; `|namespace feature` as `namespace.feature`."""
-    name = token.decode(errors="replace")
-    if name[0] != "|":
-        return name.lstrip("0") or "0"
-    return name[2:] if name[1] in " \t" else re.sub("[ \t]", ".", name[1:])
+    def _is_taken(self, name: str, namespace: str) -> bool:
+        """Whether the name could also be that of a feature in another of the file's namespaces."""
+        dots = re.compile(r"\.").finditer(name, len(namespace) + 1, MAX_NAME)
+        return any(name[: dot.start()] in self._namespaces for dot in dots)
 
 
 def _error(fault: Fault, rest: bytes) -> RecordError:

@@ -20,12 +20,14 @@ cdef class JsonLines:
     cdef readonly Grid grid
     cdef const unsigned char[::1] keys, roles
     cdef const long long[::1] key_starts
+    cdef bint nests_are_optional
 
     @cython.locals(p=Bytes, row=Py_ssize_t)
     cpdef bint scan(self) except -1
 
     @cython.locals(
-        numbers=cython.p_double, part=Py_ssize_t, role=cython.uchar, first=bint, at=Bytes, end=Bytes
+        numbers=cython.p_double, part=Py_ssize_t, role=cython.uchar, first=bint, absent=int,
+        at=Bytes, end=Bytes,
     )
     cdef Bytes _line(self, Bytes p, Py_ssize_t row) noexcept nogil
 

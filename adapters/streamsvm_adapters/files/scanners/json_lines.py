@@ -27,10 +27,13 @@ class JsonLines:
 
     The shape is a list of parts, each with a key, which may be empty, and a role: a bracket, `n`
     for a scalar that is read here if it is a number, or `v` for one that is always left as text.
-    A line may lack any scalar.
+    A line may lack any scalar and, if `nests_are_optional`, any inner object or list.
     """
 
-    def __init__(self, data: bytes, lines: int, keys: list[bytes], roles: bytes) -> None:
+    def __init__(
+        self, data: bytes, lines: int, keys: list[bytes], roles: bytes, nests_are_optional: bool
+    ) -> None:
+        self.nests_are_optional = nests_are_optional
         self.grid = Grid(data, lines, len(keys))
         self.keys = b"".join(keys)
         self.key_starts = np.cumsum([0, *map(len, keys)], dtype=np.longlong)
@@ -49,11 +52,17 @@ class JsonLines:
     def _line(self, p: Pointer, row: int) -> Pointer:
         """Read the line at `p`. Returns the next one, or NULL."""
         numbers: Pointer = cython.address(self.grid.numbers[row, 0])
-        first = True
+        first, absent = True, 0
         for part in range(self.roles.shape[0]):
             role = self.roles[part]
             numbers[part] = NAN
+            if absent:  # how many levels deep this part lies in a nest that the line lacks
+                absent += (role in b"{[") - (role in b"}]")
+                continue
             at = p if role in b"}]" else self._value(p, part, first)
+            if at == cython.NULL and role in b"{[" and self.nests_are_optional:
+                absent = 1
+                continue
             if role in b"{}[]":
                 end = at + (at != cython.NULL and at[0] == role)
             elif at == cython.NULL:

@@ -1,5 +1,6 @@
 cimport cython
-from libc.math cimport NAN
+from libc.math cimport INFINITY, NAN
+from libc.stdio cimport snprintf
 
 from streamsvm.features.vector cimport prefetch
 from streamsvm_adapters.files.scanners.lexing cimport Bytes, Interner, Word, number
@@ -10,6 +11,11 @@ cdef int SOUND, BLANK, TOO_LARGE, LONG_NAME, NO_BAR, BAD_HEADER, BAD_FEATURE, RE
 cdef bint _is_space(unsigned char c) noexcept nogil
 cdef Bytes _past_spaces(Bytes p) noexcept nogil
 cdef Bytes _past_word(Bytes p, unsigned char stop, unsigned char other) noexcept nogil
+
+cdef bint _is_tag(Bytes p, Bytes bar) noexcept nogil
+
+@cython.locals(p=Bytes)
+cdef Bytes _past_remark(Bytes start, Bytes bar) noexcept nogil
 
 @cython.locals(end=Bytes)
 cdef Bytes _past_value(Bytes p, double* result, unsigned char stop) noexcept nogil
@@ -23,6 +29,7 @@ cdef struct Feature:
     Py_ssize_t space_size, size
     Word key
     double value
+    char[16] ordinal
 
 
 @cython.final
@@ -46,12 +53,12 @@ cdef class SparseLines:
     @cython.locals(end=Bytes, index=Py_ssize_t, after=Bytes, value=double)
     cdef int _libsvm(self, Bytes p) except -1 nogil
 
-    @cython.locals(end=Bytes, bar=Bytes, count=int, weight=cython.p_double)
+    @cython.locals(end=Bytes, bar=Bytes, count=int, amount=double)
     cdef int _vw(self, Bytes p) except -1 nogil
 
     @cython.locals(
         end=Bytes, after=Bytes, space=Bytes, space_size=Py_ssize_t, scale=double, value=double,
-        count=int, spelled=Py_ssize_t,
+        count=int, spelled=Py_ssize_t, unnamed=int,
     )
     cdef int _namespaces(self, Bytes p) except -1 nogil
 

@@ -9,8 +9,10 @@ import numpy as np
 from streamsvm.records import values as limits
 
 if not cython.compiled:
+    from math import inf as INFINITY
     from math import nan as NAN
 
+    from cython.cimports.libc.stdio import snprintf
     from cython.cimports.streamsvm.features.vector import prefetch
 
     from streamsvm_adapters.files.scanners.lexing import Interner, number
@@ -117,58 +119,67 @@ class SparseLines:
         return SOUND
 
     def _vw(self, p: Pointer) -> int:
-        """`label importance 'tag|namespace:scale feature:value ... |namespace ...`"""
+        """`label importance base 'tag|namespace:scale feature:value ... |namespace ...`"""
         bar = p
         while bar[0] != ord("|"):
             if bar[0] == ord("\n"):
                 return NO_BAR
             bar += 1
-        count, weight = 0, cython.address(self.weights[self.row])
+        p = _past_remark(p, bar)
+        count, amount = 0, 0.0
         while p != bar:
             self.at = p
             end = _past_word(p, ord("|"), ord("|"))
-            # VW takes a word that touches the bar for the tag, even if it is the only one.
-            if p[0] == ord("'") or end == bar:
+            if _is_tag(p, bar):
                 p += p[0] == ord("'")
                 self.tags[self.row] = self.words.code(p, end - p)
             elif count == 0:
                 self.labels[self.row] = self.words.code(p, end - p)
-            elif count > 1 or number(p, weight, ord("."), True) != end:
+            elif count > 2 or number(p, cython.address(amount), ord("."), True) != end:
                 return BAD_HEADER
+            elif count == 1:
+                self.weights[self.row] = amount
             count += 1
             p = _past_spaces(end)
         return self._namespaces(bar)
 
     def _namespaces(self, p: Pointer) -> int:
         space = p
-        space_size = count = spelled = 0
+        space_size = count = spelled = unnamed = 0
         scale = value = 1.0
         while p[0] != ord("\n"):
             self.at = p
-            end = _past_word(p + (p[0] == ord("|")), ord(":"), ord("|"))
-            after = end
+            end = after = _past_word(p + (p[0] == ord("|")), ord(":"), ord("|"))
             value = 1.0
             if end[0] == ord(":"):
                 after = _past_value(end + 1, cython.address(value), ord("|"))
+            if p[0] == ord("|"):
                 if after == cython.NULL:
                     return BAD_FEATURE
-            if p[0] == ord("|"):
-                space = p
-                space_size = end - p
-                scale = value
-            elif end == p:
+                space, space_size, scale, unnamed = p, end - p, value, 0
+                p = _past_spaces(after)
+                continue
+            if after != cython.NULL:
+                value *= scale
+            elif number(end + 1, cython.address(value), ord("."), True) != end + 1:
                 return BAD_FEATURE
-            elif space_size + (end - p) > 4 * MAX_NAME:  # the library counts the characters
+            else:  # as in colour:red, all of which is the name; VW does not scale these
+                end = after = _past_word(end, ord("|"), ord("|"))
+                value = 1.0
+            spelled += space_size + (end - p)
+            if space_size + (end - p) > 4 * MAX_NAME:  # the library counts the characters
                 return LONG_NAME
-            else:
-                spelled += space_size + (end - p)
-                if spelled > MOST_NAME_BYTES:
-                    return TOO_LARGE
-                feature: Pointer = cython.address(self.waiting[count])
-                feature.space, feature.space_size = space, space_size
-                feature.name, feature.size, feature.value = p - 1, end - p + 1, scale * value
-                feature.key = self.names.key(space, space_size, feature.name, feature.size)
-                count = self._add_waiting(count + 1) if count + 1 == WAITING else count + 1
+            if spelled > MOST_NAME_BYTES:
+                return TOO_LARGE
+            feature: Pointer = cython.address(self.waiting[count])
+            feature.space, feature.space_size = space, space_size
+            feature.name, feature.size, feature.value = p - 1, end - p + 1, value
+            if end == p:  # as in :3, which VW numbers from 0 within its namespace
+                feature.name = cython.cast(cython.p_uchar, feature.ordinal)
+                feature.size = snprintf(feature.ordinal, 16, " %d", unnamed)
+                unnamed += 1
+            feature.key = self.names.key(space, space_size, feature.name, feature.size)
+            count = self._add_waiting(count + 1) if count + 1 == WAITING else count + 1
             p = _past_spaces(after)
         self._add_waiting(count)
         return SOUND
@@ -215,10 +226,27 @@ def _past_word(p: Pointer, stop: int, other: int) -> Pointer:
     return p
 
 
+def _is_tag(p: Pointer, bar: Pointer) -> bool:
+    """VW takes a word that touches the bar for the tag, even if it is the only one."""
+    return bool(p[0] == ord("'") or _past_word(p, ord("|"), ord("|")) == bar)
+
+
+def _past_remark(start: Pointer, bar: Pointer) -> Pointer:
+    """VW passes over what stands before a tab. Here that holds only if a label follows the tab."""
+    p = start
+    while p != bar and p[0] != ord("\t"):
+        p += 1
+    p = _past_spaces(p)
+    return start if _is_tag(p, bar) else p
+
+
 def _past_value(p: Pointer, result: Pointer, stop: int) -> Pointer:
-    """The end of a word that is a number or `nan`, or else NULL."""
+    """The end of a word that is a number, `nan` or `inf`, or else NULL."""
     end = number(p, result, ord("."), True)
     if end == p and p[0] in b"nN" and p[1] in b"aA" and p[2] in b"nN":
         result[0] = NAN
+        end += 3
+    elif end == p and p[0] in b"iI" and p[1] in b"nN" and p[2] in b"fF":
+        result[0] = INFINITY
         end += 3
     return end if end != p and _past_word(end, stop, stop) == end else cython.NULL

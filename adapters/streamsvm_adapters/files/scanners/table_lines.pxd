@@ -8,15 +8,12 @@ from streamsvm_adapters.files.scanners.lexing cimport Bytes, number
 cdef double LARGEST
 
 
-@cython.locals(size=Py_ssize_t)
-cdef Py_ssize_t _unquote(Bytes p, Bytes end, unsigned char* result) noexcept nogil
-
-
 @cython.final
 cdef class TableLines:
     cdef readonly Grid grid
     cdef readonly Py_ssize_t[::1] firsts, lasts
-    cdef unsigned char separator
+    cdef unsigned char separator, quote
+    cdef bint aligned, backslashes
     cdef const unsigned char[::1] points
     cdef Bytes end
     cdef Py_ssize_t line
@@ -36,6 +33,7 @@ cdef class TableLines:
     cdef Bytes _cell(self, Bytes p, Py_ssize_t row, Py_ssize_t part) noexcept nogil
 
     cdef Bytes _closing_quote(self, Bytes p) noexcept nogil
+    cdef bint _is_escape(self, Bytes p) noexcept nogil
     cdef Bytes _past_spaces(self, Bytes p) noexcept nogil
 
     @cython.locals(
@@ -43,3 +41,6 @@ cdef class TableLines:
         row=Py_ssize_t, p=Bytes, end=Bytes,
     )
     cpdef tuple texts(self, Py_ssize_t part)
+
+    @cython.locals(size=Py_ssize_t)
+    cdef Py_ssize_t _unquote(self, Bytes p, Bytes end, unsigned char* result) noexcept nogil

@@ -28,9 +28,10 @@ class TableLines:
     numbers, or 0 to take them all as text.
     """
 
-    def __init__(self, data: bytes, lines: int, separator: int, points: bytes) -> None:
+    def __init__(self, data: bytes, lines: int, dialect: Any, points: bytes) -> None:
         self.grid = Grid(data, lines, len(points))
-        self.separator = separator
+        self.separator, self.quote = ord(dialect.separator), ord(dialect.quote)
+        self.aligned, self.backslashes = dialect.aligned, dialect.backslashes
         self.points: Any = points
         self.firsts, self.lasts = np.empty((2, lines), np.intp)
         """The lines on which each record starts and ends."""
@@ -65,7 +66,9 @@ class TableLines:
                 end = self._cell(p, row, part)
                 if end == self.end:
                     return end
-                if end[0] != stop:
+                if self.aligned and part == last:
+                    end = self._past_spaces(end)
+                if end[0] != stop or (self.aligned and self._past_spaces(p)[0] == ord("\n")):
                     return cython.NULL
             p = end + 1
         return p - 1
@@ -80,12 +83,12 @@ class TableLines:
     def _cell(self, p: Pointer, row: int, part: int) -> Pointer:
         """Read any cell that is not a bare number. Returns what follows it."""
         start = end = inside = self._past_spaces(p)
-        if start[0] == ord('"'):
+        if start[0] == self.quote:
             inside += 1
             end = self._closing_quote(inside)
             if end == self.end:
                 return end
-            after = self._past_spaces(end + 1)
+            after = end + 1 if self.aligned else self._past_spaces(end + 1)
         else:
             while end[0] != self.separator and end[0] != ord("\n"):
                 end += 1
@@ -99,13 +102,19 @@ class TableLines:
         return after
 
     def _closing_quote(self, p: Pointer) -> Pointer:
-        while p < self.end and not (p[0] == ord('"') and p[1] != ord('"')):
+        while p < self.end and not (p[0] == self.quote and p[1] != self.quote):
             self.line += p[0] == ord("\n")
-            p += 1 + (p[0] == ord('"'))
+            p += 1 + self._is_escape(p)
         return p
 
+    def _is_escape(self, p: Pointer) -> bool:
+        """Whether the byte at `p`, within quotes, only says that the next one is meant as it is."""
+        if self.backslashes and p[0] == ord("\\"):
+            return bool(p[1] == self.quote or p[1] == ord("\\"))
+        return bool(p[0] == self.quote)
+
     def _past_spaces(self, p: Pointer) -> Pointer:
-        while p[0] == ord(" ") and self.separator != ord(" "):
+        while p[0] == ord(" ") and (self.aligned or self.separator != ord(" ")):
             p += 1
         return p
 
@@ -117,20 +126,20 @@ class TableLines:
         with cython.nogil:
             for row in range(grid.rows):
                 p, end = grid.text + grid.spans[part, row, 0], grid.text + grid.spans[part, row, 1]
-                if p[0] == ord('"'):
-                    size += _unquote(p + 1, end, cython.address(letters[size]))
+                if p[0] == self.quote:
+                    size += self._unquote(p + 1, end, cython.address(letters[size]))
                 else:
                     memcpy(cython.address(letters[size]), p, end - p)
                     size += end - p
                 offsets[row + 1] = size
         return np.asarray(offsets), np.asarray(letters)[:size]
 
-
-def _unquote(p: Pointer, end: Pointer, result: Pointer) -> int:
-    """Copy what stands within quotes, and return its size."""
-    size = 0
-    while p < end:
-        result[size] = p[0]
-        size += 1
-        p += 1 + (p[0] == ord('"'))
-    return size
+    def _unquote(self, p: Pointer, end: Pointer, result: Pointer) -> int:
+        """Copy what stands within quotes, and return its size."""
+        size = 0
+        while p < end:
+            p += self._is_escape(p)
+            result[size] = p[0]
+            size += 1
+            p += 1
+        return size

@@ -10,7 +10,7 @@ from streamsvm.features.tokens import TokenizedTexts
 from streamsvm.records.columns import Column, Numbers, Values
 from streamsvm.records.rows import Table
 from streamsvm.records.values import MAX_RECORD_BYTES, number
-from streamsvm_adapters.files.formats.csv.cells import unquoted
+from streamsvm_adapters.files.formats.csv.dates import DateOrder
 from streamsvm_adapters.files.formats.csv.layout import TableLayout
 from streamsvm_adapters.files.formats.csv.numerals import Spelling
 from streamsvm_adapters.files.formats.reading import FEW_WORDS, LineBatch, is_utf8
@@ -28,11 +28,12 @@ class BulkReader:
         self._layout = layout
         self._free_text = {name for name in layout.columns if _is_free_text(name, layout)}
         points = bytearray(len(layout.header))
-        if not numbers_as_text and layout.separator not in _WITHIN_NUMBERS:
+        if not numbers_as_text and layout.dialect.separator not in _WITHIN_NUMBERS:
             for name, place in layout.columns.items():
-                mark, unit = layout.spellings.get(name, Spelling())
+                spelling = layout.spellings.get(name)
+                mark, unit = spelling if isinstance(spelling, Spelling) else Spelling()
                 may_hold_numbers = layout.uses[name] is Use.FEATURE and name not in self._free_text
-                if may_hold_numbers and not unit and mark != layout.separator:
+                if may_hold_numbers and not unit and mark != layout.dialect.separator:
                     points[place] = ord(mark or ".")
         self._points = bytes(points)
 
@@ -41,13 +42,15 @@ class BulkReader:
         layout = self._layout
         if len(layout.header) * len(block) > 2 * len(block.data) or not is_utf8(block.data):
             return None
-        lines = TableLines(block.data, len(block), ord(layout.separator), self._points)
-        if not lines.scan() or any(lines.grid.span_sizes[layout.width :]):
+        lines = TableLines(block.data, len(block), layout.dialect, self._points)
+        if not lines.scan():
             return None
         count = lines.grid.rows
         firsts, lasts = np.asarray(lines.firsts)[:count], np.asarray(lines.lasts)[:count]
         if (block.starts[lasts + 1] - block.starts[firsts]).max() > MAX_RECORD_BYTES + 1:
             return None
+        if not layout.dialect.backslashes and (firsts != lasts).any() and b'\\"' in block.data:
+            return None  # a quote that seems to be open at a line's end may be an escaped one
         table = Table({name: self._column(name, lines) for name in layout.columns}, count)
         if _may_hold_no_record(table):
             return None
@@ -64,14 +67,16 @@ class BulkReader:
         return lines.grid.column(place, partial(self._cells, name))
 
     def _cells(self, name: str, spans: list[bytes]) -> list[str]:
-        texts = map(bytes.decode, spans)
-        cells = [unquoted(text[1:]) if text[0] == '"' else text for text in texts]
+        dialect, texts = self._layout.dialect, map(bytes.decode, spans)
+        cells = [dialect.unquoted(one[1:]) if one[0] == dialect.quote else one for one in texts]
         return self._layout.respelled(name, cells)
 
 
 def _is_free_text(name: str, layout: TableLayout) -> bool:
     """Whether a column's first cells are too varied for a dictionary, and mostly no numbers."""
     if layout.uses[name] is Use.ROLE or name in layout.numeric:
+        return False
+    if isinstance(layout.spellings.get(name), DateOrder):
         return False
     place = layout.columns[name]
     return len({cells[place] for cells in layout.head}) > FEW_WORDS

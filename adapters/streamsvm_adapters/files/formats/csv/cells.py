@@ -3,14 +3,32 @@
 import re
 from collections.abc import Iterator
 from contextlib import suppress
+from functools import cached_property
 from typing import NamedTuple
 
 from streamsvm.errors import RecordError
+from streamsvm.records.decoding import too_large
 from streamsvm.records.values import MAX_RECORD_BYTES
-from streamsvm_adapters.files.formats.reading import NotUtf8, too_large
+from streamsvm_adapters.files.formats.reading import NotUtf8
 from streamsvm_adapters.files.text import Block
 
-_WITHIN_QUOTES = '(?:[^"]++|"")*+'
+
+class Dialect(NamedTuple):
+    """How a table's cells are set apart."""
+
+    separator: str
+    aligned: bool = False
+    """Whether the separator is any run of spaces, as in a table of fixed widths."""
+    backslashes: bool = False
+    """Whether a backslash within quotes escapes a quote, as Spark writes it."""
+    quote: str = '"'
+
+    def unquoted(self, text: str) -> str:
+        """What the text between a cell's quotes stands for."""
+        if not (self.backslashes and "\\" in text):
+            return text.replace(2 * self.quote, self.quote)
+        escaped = rf"\\([\\{self.quote}])|{self.quote}({self.quote})"
+        return re.sub(escaped, r"\1\2", text)
 
 
 class Record(NamedTuple):
@@ -24,28 +42,42 @@ class _Unclosed(Exception):
     """The text ends within quotes."""
 
 
-def unquoted(text: str) -> str:
-    """What the text between a cell's quotes stands for."""
-    return text.replace('""', '"')
-
-
 class Splitter:
-    """With a `width`, each record has that many cells or is an error.
+    """With `widths`, each record has as many cells as the first says, or is an error. Up to the
+    second, a row may have more, which are dropped.
 
     The standard library's reader would need its limit on a cell's size raised for the whole
     process, so the cells are found by patterns.
     """
 
-    def __init__(self, separator: str, width: int | None = None) -> None:
-        self.separator, self.width = separator, width
-        mark, spaces = re.escape(separator), "" if separator == " " else " *+"
-        self._cells = re.compile(f'{mark}{spaces}(?:"({_WITHIN_QUOTES})"|("))?([^{mark}]*)')
+    def __init__(self, dialect: Dialect, widths: tuple[int, int] | None = None) -> None:
+        self._dialect, self._widths = dialect, widths
+        mark, quote = re.escape(dialect.separator), dialect.quote
+        after = "" if dialect.separator == " " else " *+"
+        before = " *+" if dialect.aligned else after
+        plain = rf"[^{quote}\\]++|\\.?" if dialect.backslashes else f"[^{quote}]++"
+        within = f"(?:{plain}|{quote}{quote})*+"
+        self._cells = re.compile(
+            f"{mark}{before}(?:{quote}({within}){quote}|({quote}))?([^{mark}]*)"
+        )
         """Each one's part within quotes, or else a quote that is left open, and the rest."""
-        well_formed = f'{spaces}(?:"{_WITHIN_QUOTES}"{spaces}|(?!")[^{mark}]*+)'
+        well_formed = f"{before}(?:{quote}{within}{quote}{after}|(?!{quote})[^{mark}]*+)"
         self._ends = re.compile(f"(?:{well_formed}{mark})*+{well_formed}")
-        self._goes_on = re.compile(f'(?:{well_formed}{mark})*+{spaces}"{_WITHIN_QUOTES}')
+        self._goes_on = re.compile(f"(?:{well_formed}{mark})*+{before}{quote}{within}")
         self._fruitless = 0
         """Up to this line, a quote that is open at a line's end is known never to close well."""
+
+    @cached_property
+    def _escaping(self) -> "Splitter":
+        return Splitter(self._dialect._replace(backslashes=True))
+
+    def needs_backslashes(self, line: str) -> bool:
+        """Whether this line is well formed only if a backslash escapes a quote."""
+        return (
+            f"\\{self._dialect.quote}" in line
+            and not self._ends.fullmatch(line)
+            and bool(self._escaping._ends.fullmatch(line))
+        )
 
     def records(self, block: Block, last: bool = True) -> Iterator[Record]:
         """A blank row has no cells. Unless the block is the `last`, an open quote ends it early."""
@@ -73,12 +105,17 @@ class Splitter:
         if len(record) > MAX_RECORD_BYTES:
             raise too_large()
         text = record.decode()
-        if '"' not in text:
-            return text.split(self.separator)
-        cells = self._cells.findall(self.separator + text)
-        if any(left_open for _, left_open, _ in cells):
+        dialect = self._dialect
+        text = text.strip(" ") if dialect.aligned else text
+        if dialect.quote not in text:
+            cells = text.split(dialect.separator)
+            return [cell for cell in cells if cell] if dialect.aligned else cells
+        if self.needs_backslashes(text):
+            return self._escaping._split(record)
+        found = self._cells.findall(dialect.separator + text)
+        if any(left_open for _, left_open, _ in found):
             raise _Unclosed
-        return [unquoted(within) + rest for within, _, rest in cells]
+        return [dialect.unquoted(within) + rest for within, _, rest in found]
 
     def _spanning(self, block: Block, first: int, last: bool) -> tuple[list[str], int]:
         """A record with line breaks in quotes, and its last line. It must be well formed."""
@@ -88,7 +125,7 @@ class Splitter:
                 line = block.lines(end, end)
                 size += len(line) + 1
                 # Every line but the first begins within quotes.
-                text = '"' * (end > first) + line.decode(errors="replace")
+                text = self._dialect.quote * (end > first) + line.decode(errors="replace")
                 if size > MAX_RECORD_BYTES + 1 or not self._goes_on.fullmatch(text):
                     break
             else:
@@ -103,9 +140,10 @@ class Splitter:
     def _fitted(self, cells: list[str]) -> list[str]:
         if not any(map(str.strip, cells)):
             return []
-        if self.width is None:
+        if self._widths is None:
             return cells
-        if len(cells) < self.width or any(map(str.strip, cells[self.width :])):
-            message = f"the table has {self.width:,} columns, but this row {len(cells):,}"
+        least, most = self._widths
+        if len(cells) < least or any(map(str.strip, cells[most:])):
+            message = f"the table has {most:,} columns, but this row {len(cells):,}"
             raise RecordError(message, "unreadable")
-        return cells[: self.width]
+        return cells[:least]

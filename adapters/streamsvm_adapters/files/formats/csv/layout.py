@@ -2,13 +2,14 @@
 
 import logging
 from collections import Counter
+from collections.abc import Mapping
 from dataclasses import dataclass
 from itertools import islice
 
 from streamsvm.errors import RecordError, StreamsvmError, quote
 from streamsvm.records.values import MAX_FIELDS, number
-from streamsvm_adapters.files.formats.csv import numerals
-from streamsvm_adapters.files.formats.csv.cells import Record, Splitter
+from streamsvm_adapters.files.formats.csv import dates, numerals
+from streamsvm_adapters.files.formats.csv.cells import Dialect, Record, Splitter
 from streamsvm_adapters.files.formats.csv.numerals import Spelling
 from streamsvm_adapters.files.formats.reading import HEAD_RECORDS, Context, NotUtf8
 from streamsvm_adapters.files.text import Block
@@ -25,7 +26,7 @@ Row = tuple[Record, list[str]]
 
 @dataclass
 class TableLayout:
-    separator: str
+    dialect: Dialect
     header: list[str]
     """Each column's name as the file has it. A column without one is left out."""
     columns: dict[str, int]
@@ -37,13 +38,20 @@ class TableLayout:
     """The cells of the first records."""
     numeric: set[str]
     """The columns in which those are mostly numbers."""
-    spellings: dict[str, Spelling]
-    """How the columns write their numbers. One that is not listed is taken as it stands."""
+    spellings: Mapping[str, Spelling | dates.DateOrder]
+    """How the columns write numbers or dates. One that is not listed is taken as it stands."""
 
     @property
     def width(self) -> int:
         """How many columns there are up to the last one that has a name."""
-        return max(place for place, name in enumerate(self.header) if name) + 1
+        return _named_width(self.header)
+
+    @property
+    def ignored(self) -> dict[str, int]:
+        return {name: self.header.index(name) for name in self.uses if name not in self.columns}
+
+    def splitter(self) -> Splitter:
+        return Splitter(self.dialect, (self.width, len(self.header)))
 
     def respelled(self, name: str, cells: list[str]) -> list[str]:
         """A column's cells, with its numbers as Python spells them."""
@@ -55,11 +63,10 @@ def find_layout(name: str, start: Block, context: Context) -> TableLayout | None
     options, schema = context.options, context.schema
     known = {str(field).casefold() for field in (*schema.fields, schema.rules.label)}
     top = start.first(20 * _GLANCE)
-    glances = {mark: _glance(top, mark) for mark in options.separator or _SEPARATORS}
-    separator = max(glances, key=lambda mark: _fitness(glances[mark], known))
-    rows = glances[separator]
+    dialect = _dialect(top, options.separator, known)
+    rows = _glance(top, dialect)
     above = _header(rows, known) if rows and options.header else None
-    first = next((one for one in Splitter(separator).records(top) if one.cells), None)
+    first = next((one for one in Splitter(dialect).records(top) if one.cells), None)
     if first and isinstance(first.cells, RecordError) and (options.header or not rows):
         raise StreamsvmError(f"{name}, line {first.first + 1}: {first.cells}")
     if not rows:
@@ -72,10 +79,10 @@ def find_layout(name: str, start: Block, context: Context) -> TableLayout | None
     if above and above is not rows[0]:
         log.info("%s: the header is line %d; what is above is left out", name, above[0].first + 1)
     header = [cell.strip() for cell in above[1]] if above else _numbered(rows, width, context)
-    while above and not header[-1]:
-        header.pop()
+    if above and _lacks_row_names(header, [cells for one, cells in rows if one.first >= skip]):
+        header.insert(0, "")
     body = Block(start.data[start.starts[skip] :], skip + 1)
-    first_rows = _first_rows(name, body, Splitter(separator, len(header)))
+    first_rows = _first_rows(name, body, Splitter(dialect, (_named_width(header), len(header))))
     columns = _columns(name, header, first_rows)
     uses = uses_of(columns, schema)
     columns = {title: place for title, place in columns.items() if uses[title] is not Use.IGNORED}
@@ -85,13 +92,37 @@ def find_layout(name: str, start: Block, context: Context) -> TableLayout | None
         if uses[title] is not Use.CATEGORY
         and title.casefold() != (schema.rules.id or "").casefold()
     }
-    numeric, spellings = numerals.spellings(name, first_cells, separator, options.decimal)
-    header += [""] * (width - len(header))
-    return TableLayout(separator, header, columns, uses, skip, first_rows, numeric, spellings)
+    numeric, of_numbers = numerals.spellings(name, first_cells, dialect.separator, options.decimal)
+    spellings = of_numbers | dates.spellings(first_cells, start.data)
+    return TableLayout(dialect, header, columns, uses, skip, first_rows, numeric, spellings)
 
 
-def _glance(block: Block, separator: str) -> list[Row]:
-    records = Splitter(separator).records(block)
+def _dialect(top: Block, given: str | None, known: set[str]) -> Dialect:
+    marks = [Dialect(mark) for mark in given or _SEPARATORS]
+    fitness = {dialect: _fitness(_glance(top, dialect), known) for dialect in marks}
+    best = max(fitness, key=fitness.__getitem__)
+    is_named, evenness = fitness[best]
+    if given == " " or not (given or is_named):
+        best = _spaced(top, known, evenness, bool(given)) or best
+    lines = top.data.decode(errors="replace").split("\n")
+    return best._replace(backslashes=any(map(Splitter(best).needs_backslashes, lines)))
+
+
+def _spaced(top: Block, known: set[str], to_beat: float, given: bool) -> Dialect | None:
+    """Spaces stand within many cells, so they separate only if they split nearly all rows alike."""
+    glances = {one: _glance(top, one) for one in (Dialect(" ", aligned=True), Dialect(" "))}
+    best = max(glances, key=lambda dialect: _fitness(glances[dialect], known)[1])
+    rows = glances[best]
+    if given or not rows:
+        return best if given else None
+    is_named, evenness = _fitness(rows, known)
+    is_one_name = len(rows[0][1]) == 1 or " ".join(rows[0][1]).casefold() in known
+    is_even = evenness >= min(0.9, 1 - 1 / len(rows))  # a header may be one short
+    return best if is_even and not is_one_name and (is_named or to_beat < 0.5) else None
+
+
+def _glance(block: Block, dialect: Dialect) -> list[Row]:
+    records = Splitter(dialect).records(block)
     rows = ((one, one.cells) for one in records if isinstance(one.cells, list) and one.cells)
     return list(islice(rows, _GLANCE))
 
@@ -130,6 +161,16 @@ def _header(rows: list[Row], known: set[str]) -> Row:
     return next((row for row in full if len(row[1]) >= min(width, usual)), rows[0])
 
 
+def _lacks_row_names(header: list[str], rows: list[list[str]]) -> bool:
+    """R writes a name of its own before each row, and no title for that column."""
+    names = [cells[0] for cells in rows if len(cells) == len(header) + 1 and cells[-1].strip()]
+    return 2 * len(names) > len(rows) and len(set(names)) == len(names)
+
+
+def _named_width(header: list[str]) -> int:
+    return max(place for place, name in enumerate(header) if name) + 1
+
+
 def _recurs(cells: list[str], rows: list[Row], known: set[str]) -> bool:
     name, *others = (cell for cell in cells if cell.strip().casefold() in known)
     return not others and any(name in other for _, other in rows if other != cells)
@@ -160,7 +201,7 @@ def _first_rows(name: str, body: Block, splitter: Splitter) -> list[list[str]]:
 
 def _columns(name: str, header: list[str], rows: list[list[str]]) -> dict[str, int]:
     columns: dict[str, int] = {}
-    for place, title in enumerate(header):
+    for place, title in enumerate(header[: _named_width(header)]):
         if not title:
             if any(cells[place].strip() for cells in rows):
                 log.info("%s: column %d has no name, and is left out", name, place + 1)

@@ -26,8 +26,11 @@ def read(text: Text, start: Block, context: Context) -> Reading:
     if text.lines < layout.skip:
         text.skip(text.peek(len(start.data)).first(layout.skip - text.lines))
     has_number = context.options.header and any(map(Spelling().marks, layout.columns))
-    head = Head(_table(layout.head, layout), _NO_HEADER if has_number else "")
-    careful = partial(_careful, text, layout, Splitter(layout.separator, layout.width))
+    head = Head(
+        _table(layout.head, layout, layout.columns | layout.ignored),
+        _NO_HEADER if has_number else "",
+    )
+    careful = partial(_careful, text, layout, layout.splitter())
     bulk = BulkReader(layout, context.numbers_as_text)
     # Each column costs something in each block, so a wide table takes larger ones.
     size = context.block_size * (2 if layout.width > _WIDE else 1)
@@ -48,7 +51,9 @@ def _careful(text: Text, layout: TableLayout, splitter: Splitter, block: Block) 
     rows = [one.cells if isinstance(one.cells, list) else blank for one in records]
     firsts = np.array([one.first for one in records], np.intp)
     lasts = np.array([one.last for one in records], np.intp)
-    return LineBatch(_table(rows, layout), errors, block=block, firsts=firsts, lasts=lasts)
+    return LineBatch(
+        _table(rows, layout, layout.columns), errors, block=block, firsts=firsts, lasts=lasts
+    )
 
 
 def _is_header(cells: list[str] | RecordError, layout: TableLayout) -> bool:
@@ -60,9 +65,9 @@ def _is_header(cells: list[str] | RecordError, layout: TableLayout) -> bool:
     )
 
 
-def _table(rows: list[list[str]], layout: TableLayout) -> Table:
+def _table(rows: list[list[str]], layout: TableLayout, places: dict[str, int]) -> Table:
     columns = {
         name: Values(layout.respelled(name, [cells[place] for cells in rows]))
-        for name, place in layout.columns.items()
+        for name, place in places.items()
     }
     return Table(columns, len(rows))
