@@ -18,6 +18,10 @@ class SettingsError(StreamsvmError):
     """A setting is invalid, or does not fit the stored model or the data."""
 
 
+class FixedParameterError(SettingsError, AttributeError):
+    """A parameter that cannot be changed on a live model was given a new value."""
+
+
 class StateError(StreamsvmError):
     """A saved model or state folder is damaged, too new or in use."""
 

@@ -68,13 +68,18 @@ class Parameters(Settings):
     max_features: int = Field(
         2**18, ge=1, le=2**28, description="names with a weight of their own; later ones are hashed"
     )
-    kernel: Literal["linear", "poly", "rbf"] = Field("linear", description="shape of the boundary")
+    kernel: Literal["auto", "linear", "poly", "rbf"] = Field(
+        "auto", description="shape of the boundary; auto grows features where the data needs them"
+    )
     degree: int = Field(2, ge=2, le=4, description="poly: most features in one product")
     gamma: float | None = Field(
         None, gt=0, description="rbf: inverse width on standardised input (default: from the rows)"
     )
     n_components: int = Field(256, ge=2, le=2**14, description="rbf: random Fourier features")
-    seed: int = Field(0, ge=0, lt=2**32, description="rbf: seed of the random features")
+    seed: int = Field(0, ge=0, lt=2**32, description="auto, rbf: seed of the random choices")
+    threshold: float = Field(
+        0.5, gt=0, lt=1, description="the probability above which the answer is positive"
+    )
 
     @model_validator(mode="after")
     def _consistent(self) -> Self:
@@ -83,6 +88,10 @@ class Parameters(Settings):
         if self.labels is not None and not 2 <= len(self.labels) == len(set(self.labels)):
             raise ValueError("labels must name at least two classes, each once")
         return self
+
+
+LIVE_PARAMETERS = ("learning_rate", "C", "l2", "class_weight", "threshold")
+"""Those that can be changed once a model exists."""
 
 
 class Rules(Settings):

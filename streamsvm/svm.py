@@ -8,13 +8,13 @@ from typing import Any, Literal, Self
 import numpy as np
 from river import base
 
-from streamsvm.errors import StateError
-from streamsvm.model import batches, explain
+from streamsvm.errors import FixedParameterError, StateError
+from streamsvm.model import batches, explain, export
 from streamsvm.model.learner import Learner
 from streamsvm.records import frames
 from streamsvm.records.batch import Samples
 from streamsvm.records.columns import Values
-from streamsvm.settings import Parameters
+from streamsvm.settings import LIVE_PARAMETERS, Parameters
 from streamsvm.store import file, migrations
 from streamsvm.store.checkpoints import CheckpointFiles
 from streamsvm.store.packing import check_storable, frozen
@@ -35,11 +35,12 @@ class SVM(base.Classifier):
         labels: Sequence[Any] | None = None,
         class_weight: Literal["balanced"] | Mapping[Any, float] | None = None,
         max_features: int = 2**18,
-        kernel: Literal["linear", "poly", "rbf"] = "linear",
+        kernel: Literal["auto", "linear", "poly", "rbf"] = "auto",
         degree: int = 2,
         gamma: float | None = None,
         n_components: int = 256,
         seed: int = 0,
+        threshold: float = 0.5,
     ) -> None:
         self.C = C
         self.l2 = l2
@@ -55,8 +56,34 @@ class SVM(base.Classifier):
         self.gamma = gamma
         self.n_components = n_components
         self.seed = seed
+        self.threshold = threshold
         given = {name: getattr(self, name) for name in Parameters.model_fields}
         self._learner = Learner(Parameters.of(given), self._multiclass)
+
+    def change(self, **parameters: Any) -> None:
+        """Change the rate, the penalty, the class weights or the threshold, from the next call on.
+        If one is refused, none is changed."""
+        for name in parameters:
+            if name not in LIVE_PARAMETERS:
+                live = ", ".join(LIVE_PARAMETERS)
+                raise FixedParameterError(f"{name} cannot be changed on a live model; {live} can")
+        with self._learner as learner:
+            learner.tune(Parameters.of(learner.parameters.part(Parameters) | parameters))
+            vars(self).update(parameters)
+
+    def __setattr__(self, name: str, value: Any) -> None:
+        if name in Parameters.model_fields and "_learner" in vars(self):
+            self.change(**{name: value})
+        else:
+            super().__setattr__(name, value)
+
+    def mutate(self, new_attrs: dict[str, Any]) -> None:
+        """river's name for `change`."""
+        self.change(**new_attrs)
+
+    @property
+    def _mutable_attributes(self) -> set[str]:
+        return set(LIVE_PARAMETERS)
 
     def learn_one(self, x: dict[Any, Any], y: Any, w: float = 1.0) -> None:
         """Take one step on a sample of weight `w`. A refused sample changes nothing."""
@@ -70,7 +97,7 @@ class SVM(base.Classifier):
         return self._learner.decision_one(x)
 
     def predict_proba_one(self, x: dict[Any, Any], **kwargs: Any) -> dict[Any, float]:
-        """Calibrated probabilities, whose likeliest class is always that of `predict_one`."""
+        """Calibrated probabilities. At the default threshold, `predict_one` gives the likeliest."""
         return self._learner.predict_proba_one(x)
 
     def debug_one(self, x: dict[Any, Any], decimals: int = 5) -> str:
@@ -138,6 +165,11 @@ class SVM(base.Classifier):
         with self._learner as learner:
             return explain.heaviest(learner, count)
 
+    def formula(self) -> dict[str, Any] | None:
+        """All that it takes to score a row elsewhere, as plain values. None for poly and rbf."""
+        with self._learner as learner:
+            return export.formula(learner)
+
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write the model to a file, which is replaced whole or not at all."""
         with self._learner as learner:
@@ -178,6 +210,7 @@ class SVM(base.Classifier):
         migrations.upgrade_pickled(state)
         # Each is looked up, so that none that a migration forgot can silently take its default.
         parameters = {name: state["parameters"][name] for name in Parameters.model_fields}
+        vars(self).pop("_learner", None)
         SVM.__init__(self, **parameters | {"labels": frozen(parameters["labels"])})
         restore(self._learner, state["learner"])
 
@@ -205,8 +238,14 @@ class OnlineSVM(SVM):
     max_features
         How many names get a weight of their own. Later ones share a table, by hash.
     kernel
-        `"poly"` takes products of up to `degree` features. `"rbf"` takes `n_components` random
-        Fourier features, drawn from `seed`, of a Gaussian kernel whose inverse width is `gamma`.
+        `"auto"` grows features such as `amount>120 & country=FR` where the data calls for them,
+        and `"linear"` grows none. `"poly"` takes products of up to `degree` features. `"rbf"`
+        takes `n_components` random Fourier features of a Gaussian kernel whose inverse width is
+        `gamma`. All that is random is drawn from `seed`.
+    threshold
+        The probability above which the answer is positive.
+
+    `learning_rate`, `C`, `l2`, `class_weight` and `threshold` can be assigned at any time.
 
     Examples
     --------

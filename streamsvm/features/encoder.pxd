@@ -32,7 +32,7 @@ cdef class Encoder:
     cdef SparseVector fresh_amounts
     cdef list counted_fields
     cdef Py_ssize_t unsettled, undecided, dense_size
-    cdef bint from_record
+    cdef bint from_record, omits_zeros
     cdef list last_names
     cdef SparseVector last_slots
     cdef long long[::1] seen_in

@@ -16,6 +16,7 @@ from streamsvm.features.vector import grown
 from streamsvm.kinds import CATEGORY, TIME
 from streamsvm.records import times, values
 from streamsvm.records.roles import parse_time
+from streamsvm.records.rows import NonZeros
 
 if not cython.compiled:
     from math import fabs
@@ -72,6 +73,8 @@ class Encoder:
         self.dense_size = -1
         """A size at which the row is known to be dense, which spares it the check."""
         self.from_record = False
+        self.omits_zeros = False
+        """Whether what the row leaves out is 0, and not missing."""
         self.restored()
 
     def restored(self) -> None:
@@ -88,6 +91,7 @@ class Encoder:
     def begin(self, from_record: bool) -> None:
         """Start a row. Records may nest; a program's rows may not."""
         self.from_record = from_record
+        self.omits_zeros = False
         self.row.size, self.dense_size = 0, -1
         if self.unsettled:
             self._forget_unsettled()
@@ -120,6 +124,7 @@ class Encoder:
 
     def read(self, x: Mapping[Any, Any], from_record: bool) -> None:
         self.begin(from_record)
+        self.omits_zeros = type(x) is not dict and isinstance(x, NonZeros)
         row = self.row
         position = 0
         for name, value in x.items():

@@ -116,6 +116,7 @@ class SparseReader(_NumberReader):
         self.indptr, self.indices, self.values = rows.indptr, rows.indices, rows.values
 
     def encode(self, i: int) -> None:
+        self.encoder.omits_zeros = True
         start, stop = self.indptr[i], self.indptr[i + 1]
         if start < stop:
             columns = cython.address(self.indices[start])

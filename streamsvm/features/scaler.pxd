@@ -1,9 +1,9 @@
 cimport cython
-from libc.math cimport INFINITY, copysign, fabs
+from libc.math cimport INFINITY, copysign, fabs, log
 
 from streamsvm.features.vector cimport SparseVector, prefetch
 
-cdef double CLIP, CENTRED_SIZE, FIRST_SIZE, BLOCK, MEMORY, MISFIT, NEGLIGIBLE, CALM
+cdef double CLIP, TAIL, LIMIT, CENTRED_SIZE, FIRST_SIZE, BLOCK, MEMORY, MISFIT, HASTE, NEGLIGIBLE, CALM
 
 cdef struct Feature:
     double centre, gain, seen, total, total_size, low, high, count, centred, since
@@ -16,6 +16,8 @@ cdef double _inverse(double scale) noexcept
 cdef class Scaler:
     cdef public object table
     cdef public double rows, calm
+    cdef readonly double tail
+    cdef long long recentrings
     cdef double[::1] centres, gains
     cdef Py_ssize_t width, unmet
     cdef Feature[::1] features
@@ -27,13 +29,15 @@ cdef class Scaler:
     cdef void widen(self, Py_ssize_t width) noexcept
     cdef inline Feature* _at(self, Py_ssize_t slot) noexcept
 
-    @cython.locals(k=Py_ssize_t, slot=Py_ssize_t)
+    @cython.locals(k=Py_ssize_t, slot=Py_ssize_t, excess=int)
     cdef void standardise(self, SparseVector x, SparseVector z) noexcept
 
     cdef bint is_settled(self) noexcept
 
     @cython.locals(k=Py_ssize_t)
     cdef bint observe(self, SparseVector x, SparseVector z) noexcept
+
+    cdef void _fade(self, Feature* f) noexcept
 
     @cython.locals(switch=bint)
     cdef void _refresh(self, Feature* f) noexcept

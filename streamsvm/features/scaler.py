@@ -9,22 +9,25 @@ from numpy.typing import NDArray
 from streamsvm.features.vector import grown
 
 if not cython.compiled:
-    from math import copysign, fabs
+    from math import copysign, fabs, log
     from math import inf as INFINITY
 
     from cython.cimports.streamsvm.features.vector import prefetch
 
     from streamsvm.features.vector import SparseVector
 
-CLIP = 2.0  # bound on a standardised value: 3.2 standard deviations of a normal feature
+CLIP = 2.0  # where a standardised value's tail begins: 3.2 standard deviations of a normal feature
+TAIL = 0.5  # from there it grows as this times log(1 + excess)...
+LIMIT = 8.0  # ...up to this
 CENTRED_SIZE = 0.5  # mean |z| of a centred feature; that of any other, where not 0, is 1
-FIRST_SIZE = 0.4  # |z| in the step that first meets a feature
+FIRST_SIZE = 0.6  # |z| in the step that first meets a feature
 BLOCK = 32.0  # values between two refreshes of a feature's scaling
 MEMORY = 4000.0  # values that its scaling is taken from
 MISFIT = 32.0  # a block this many times too large or too small does not fit the scale
+HASTE = 0.95  # what is left of its memory after each block that lies in the tails
 NEGLIGIBLE = 0.001  # one that spans less than this, in z, restarts the scale
 CALM = 1000.0  # rows without a new or wrong scale, after which a sample of the rows will do
-SHAPE = CLIP, CENTRED_SIZE  # for Python code, which cannot see the C variables above
+SHAPE = CLIP, TAIL, LIMIT, CENTRED_SIZE  # for Python code, which cannot see the C variables above
 
 FIELDS = (
     *("centre", "gain"),  # z = (x − centre)·gain
@@ -49,7 +52,10 @@ class Scaler:
 
     STORED = "table rows calm"
 
-    def __init__(self) -> None:
+    def __init__(self, has_tails: bool) -> None:
+        self.tail = TAIL if has_tails else 0.0
+        self.recentrings = 0
+        """How often the set of centred features may have changed."""
         self.table: NDArray[Any] = np.zeros((1, len(FIELDS)))
         self.rows = self.calm = 0.0
         """Rows observed in all, and since a scale was last new or wrong."""
@@ -57,6 +63,7 @@ class Scaler:
 
     def restored(self) -> None:
         self._take(self.table)
+        self.recentrings += 1
         self.width = 0
         self.unmet = -int(np.count_nonzero(self.gains))
         """How many of the `width` features have no scale yet."""
@@ -87,10 +94,16 @@ class Scaler:
     def standardise(self, x: SparseVector, z: SparseVector) -> None:
         """Fill `z`. A feature that was never observed gives 0."""
         z.follow(x)
-        dense, bound = x.dense, CLIP
+        dense, bound, excess = x.dense, CLIP, 0
         for k in range(x.size):
             slot = k if dense else x.slots[k]
-            z.values[k] = _clip((x.values[k] - self.centres[slot]) * self.gains[slot], bound)
+            z.values[k] = (x.values[k] - self.centres[slot]) * self.gains[slot]
+            excess |= fabs(z.values[k]) > bound
+        for k in range(x.size if excess else 0):
+            size = fabs(z.values[k])
+            if size > bound:
+                size = min(LIMIT, bound + self.tail * log(1 + size - bound))
+                z.values[k] = copysign(size, z.values[k])
 
     def is_settled(self) -> bool:
         """Whether every feature has a scale, and none has been wrong lately."""
@@ -104,9 +117,9 @@ class Scaler:
                 prefetch(cython.address(self._at(x.slots[k]).centre))
                 prefetch(cython.address(self._at(x.slots[k]).count))
         for k in range(x.size):
-            value, scaled = x.values[k], z.values[k]
-            if value == 0 or (scaled == 1 and self.centres[x.slots[k]] == 0):
-                continue  # absent, or an indicator, whose scale is exact already
+            value, scaled = x.values[k], _clip(z.values[k], CLIP)
+            if (value == 0 or scaled == 1) and self.centres[x.slots[k]] == 0:
+                continue  # as good as absent, or an indicator, whose scale is exact already
             f = self._at(x.slots[k])
             if f.count == 0:
                 f.count, f.gain = 1, _inverse(fabs(value))
@@ -123,6 +136,7 @@ class Scaler:
             f.low, f.high = min(f.low, value), max(f.high, value)
             if f.seen >= min(f.count, BLOCK):
                 self._refresh(f)
+                self.recentrings += (f.centre == 0) != (self.centres[x.slots[k]] == 0)
                 self.centres[x.slots[k]], self.gains[x.slots[k]] = f.centre, f.gain
                 f.seen = f.total = f.total_size = 0
                 f.low, f.high, f.since = INFINITY, -INFINITY, self.rows
@@ -130,8 +144,18 @@ class Scaler:
         self.calm += 1
         return introduced
 
+    def _fade(self, f: Any) -> None:
+        """A centred feature that stays 0 for as long as it has been known is a sparse one."""
+        f.count -= f.seen
+        if f.count < 1:
+            f.count, f.gain = 1, _inverse(fabs(f.centre) + CENTRED_SIZE / f.gain)
+            f.centre = f.centred = 0
+
     def _refresh(self, f: Any) -> None:
         """Move the scaling towards the block's, or restart from the block if it is far off."""
+        if f.high == f.low == 0:
+            self._fade(f)
+            return
         half_range = (f.high - f.low) / 2
         presence = f.seen / max(self.rows - f.since, 1.0)
         if f.centred:
@@ -151,7 +175,7 @@ class Scaler:
             f.centre = f.low + half_range if f.centred else 0.0
             return
         if saturated or f.total_size * MISFIT < f.seen:
-            f.count /= 2  # forget faster while the scale does not fit
+            f.count *= HASTE if saturated else 0.5  # forget faster while the scale does not fit
             self.calm = 0
         f.count = min(f.count + f.seen, MEMORY)
         if f.centred:

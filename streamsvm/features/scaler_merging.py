@@ -8,7 +8,7 @@ from streamsvm.features.alignment import Array, SlotMean, padded
 from streamsvm.features.scaler import FEATURE, SHAPE, Scaler
 from streamsvm.store.merging import Parts
 
-CLIP, CENTRED_SIZE = SHAPE
+CLIP, _, _, CENTRED_SIZE = SHAPE
 MOST_STRETCH = 4.0  # a part whose scale is further off than this saw too few values to be trusted
 
 

@@ -156,7 +156,7 @@ def score(learner: Learner, rows: Rows, calibrated: bool) -> tuple[NDArray[Any],
             reader.encode(i)
             reader.check_known(i)
             learner.score()
-            guesses[i] = learner.answer.guess()
+            guesses[i] = learner.choice()
             if calibrated:
                 learner.calibrate()
             for k in range(scores.size):

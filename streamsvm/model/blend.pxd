@@ -1,17 +1,19 @@
 cimport cython
+from libc.math cimport exp, sqrt
 
-from streamsvm.model.scores cimport Scores
-
-cdef double POWER, MATURE, OLDEST, PROBE, AGE_RATE, MEMORY
-cdef double LEAST_SHARE, FULL_LEAD, HANDICAP, ALLOWANCE, STALE
+cdef double PLAIN_POWER, POWER, OLDEST, SHORTEST
+cdef double LEAD_RATE, MISTAKE_RATE, LEAST_SPREAD, LONGEST_LEAD, MEMORY, CERTAIN
+cdef double ALLOWANCE, STALE, ERROR_MEMORY, STEADY_BRAKE, NOISE_BRAKE, FEW_ERRORS
 
 
 @cython.final
 cdef class Blend:
     cdef bint averaged, adaptive
-    cdef public double age, lead, staleness
-    cdef Scores probe
+    cdef public double age, share, lead, spread, staleness, error, fresh_error
 
-    cpdef double share(self) noexcept
-    cdef double update(self, Scores latest, Scores mean, int truth, double s) noexcept
-    cdef void _judge(self, double latest, double mean, double probe) noexcept
+    cdef void count(self, bint is_wrong, bint is_wrong_now, double s) noexcept
+    cdef void judge(
+        self, double latest, double mean, double log_odds, double slope, double given, double s
+    ) noexcept
+    cdef double pace(self) noexcept
+    cdef double advance(self, double s) noexcept

@@ -1,7 +1,8 @@
-"""How far the answer leans from the latest weights to their average, and how far back that reaches.
+"""How far the answer leans from the latest weights to their average, and how fast to learn.
 
 The average is the better answer on a steady stream, and much the worse on one that drifts. So the
-adaptive step lets recent mistakes decide both.
+adaptive step judges both, by the scores that were served. Fresh scores would flatter weights that
+only copy the last label, which is of no use where labels come late.
 """
 
 import cython
@@ -9,60 +10,85 @@ import cython
 from streamsvm.store.merging import Parts
 
 if not cython.compiled:
-    from streamsvm.model.scores import Scores
+    from math import exp, sqrt
 
-POWER = 2.0  # the average weighs the iterate of age t by about t**(POWER − 1)
+PLAIN_POWER, POWER = 2.0, 1.5  # the average weighs the iterate of age t by about t**(POWER − 1)
+OLDEST = 30_000.0  # the age after which it forgets at an even pace...
+SHORTEST = 1000.0  # ...or that of this many samples, while it has no part in the answer
 
-LEAST_SHARE = 0.2
-FULL_LEAD = 16.0  # with this many mistakes fewer, the average answers alone
-HANDICAP = 1.05  # on the latest weights, whose edge is lost when labels come late
-MEMORY = 10_000.0  # samples that the lead is counted over
-
-MATURE, OLDEST = 1000.0, 30_000.0  # the ages between which the probe steers
-PROBE = 0.25  # how far the probe lies from the average towards the latest weights
-AGE_RATE = 0.05
+LEAD_RATE = 0.4  # how far one sample's log loss can move the lead...
+MISTAKE_RATE = 0.1  # ...and one mistake
+LEAST_SPREAD = 0.1
+LONGEST_LEAD = 4.0
+MEMORY = 3000.0  # samples that the lead is counted over
+CERTAIN = 6.0  # log odds beyond which a sample has nothing to tell
 
 ALLOWANCE = 0.3  # extra mistakes a sample that the average may make...
-STALE = 10.0  # ...and how many beyond that show a sudden drift
+STALE = 5.0  # ...and how many beyond that show a sudden drift
+
+ERROR_MEMORY = 1000.0
+STEADY_BRAKE = 1.75  # the rate falls by e to this power if the average answers alone...
+NOISE_BRAKE = 3.0  # ...and to this power times the error
+FEW_ERRORS = 0.002
 
 
 class Blend:
-    STORED = "age lead staleness"
+    """Samples are counted by their weight."""
 
-    def __init__(self, averaged: bool, adaptive: bool, many: bool) -> None:
+    STORED = "age share lead spread staleness error fresh_error"
+
+    def __init__(self, averaged: bool, adaptive: bool) -> None:
         self.averaged = averaged
         self.adaptive = adaptive
-        self.age = self.lead = self.staleness = 0.0
-        self.probe = Scores(many)
-
-    def share(self) -> float:
+        self.share = 0.5 if averaged and adaptive else float(averaged)
         """The average's share of the answer."""
-        if self.averaged and self.adaptive:
-            return min(1.0, max(LEAST_SHARE, self.lead / FULL_LEAD))
-        return self.averaged
+        self.lead = self.spread = 0.0
+        """That share's log odds, and the fading sum of the squares of what has moved them."""
+        self.age = self.staleness = 0.0
+        self.error = self.fresh_error = 0.0
+        """The recent error of the answers served, and of those given once the label was there."""
 
-    def update(self, latest: Scores, mean: Scores, truth: int, s: float) -> float:
-        """Judge both on a sample, and return the share of the average that the new iterate gets."""
-        self.age += 1
-        if self.adaptive:
-            self.probe.mix(mean, latest, PROBE)
-            self._judge(
-                s * (latest.margin(truth) <= 0),
-                s * (mean.margin(truth) <= 0),
-                s * (self.probe.margin(truth) <= 0),
-            )
-        return POWER / (self.age + POWER)
+    def count(self, is_wrong: bool, is_wrong_now: bool, s: float) -> None:
+        self.error += (is_wrong - self.error) * s * (1 / ERROR_MEMORY)
+        self.fresh_error += (is_wrong_now - self.fresh_error) * s * (1 / ERROR_MEMORY)
 
-    def _judge(self, latest: float, mean: float, probe: float) -> None:
-        """Each argument is the sample's weight if those scores were wrong, else 0."""
-        self.lead += HANDICAP * latest - mean - self.lead * (1 / MEMORY)
-        if self.age > MATURE:  # gradual drift: reach less far back while fresher weights do better
-            self.age = min(OLDEST, max(MATURE, self.age * (1 - AGE_RATE * (mean - probe))))
-        self.staleness = max(0.0, self.staleness + mean - latest - ALLOWANCE)
-        if self.staleness > STALE:  # sudden drift: start the average again
-            self.age, self.staleness = POWER, 0.0
-            self.lead = min(FULL_LEAD, max(-FULL_LEAD, self.lead))
+    def judge(
+        self, latest: float, mean: float, log_odds: float, slope: float, given: float, s: float
+    ) -> None:
+        """Take a sample's margins by both weights, and the `log_odds` that their blend gave the
+        truth. Its weight is s for the step, and was `given` before a rare class was helped."""
+        extra_mistakes = s * ((mean <= 0) - (latest <= 0))
+        self.staleness = max(0.0, self.staleness + extra_mistakes - s * ALLOWANCE)
+        if self.staleness > STALE:  # sudden drift: start the average, and its record, again
+            self.age = POWER
+            self.staleness = self.lead = self.spread = 0.0
+
+        keep = 1 - s * (1 / MEMORY)
+        self.lead *= keep
+        self.spread *= keep
+        if log_odds < CERTAIN:  # exponentiated gradient, scaled by its own recent size
+            gradient = given * slope * (mean - latest) / (1 + exp(log_odds))
+            self.spread += self.share * (1 - self.share) * gradient * gradient
+            move = min(1.0, max(-1.0, gradient / sqrt(self.spread + LEAST_SPREAD)))
+            self.lead += LEAD_RATE * move - MISTAKE_RATE * extra_mistakes
+            self.lead = min(LONGEST_LEAD, max(-LONGEST_LEAD, self.lead))
+            self.share = 1 / (1 + exp(-self.lead))
+
+    def pace(self) -> float:
+        """A factor on the rate. Long steps do harm on a steady stream, on a noisy one, and where
+        what they gain is gone by the time that the next answer is served."""
+        timeliness = min(1.0, (self.fresh_error + FEW_ERRORS) / (self.error + FEW_ERRORS))
+        return timeliness * exp(-STEADY_BRAKE * self.share - NOISE_BRAKE * self.error)
+
+    def advance(self, s: float) -> float:
+        """Count a step, and return the share of the average that the new iterate gets."""
+        if not self.adaptive:
+            self.age += 1
+            return PLAIN_POWER / (self.age + PLAIN_POWER)
+        self.age = min(OLDEST, self.age + s)
+        idle = (1 - self.share) * (1 - self.share)
+        return s * max(POWER / (self.age + POWER), idle * (1 / SHORTEST))
 
     def merge(self, parts: Parts) -> None:
-        self.age, self.lead = parts.mean("age"), parts.mean("lead")
-        self.staleness = parts.mean("staleness")
+        for name in self.STORED.split():
+            setattr(self, name, parts.mean(name))

@@ -1,22 +1,52 @@
 """A model's weights and scores, in the user's names and units."""
 
 import math
+from collections import defaultdict
 from collections.abc import Hashable, Mapping
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from streamsvm.features.rules import Rule, rule_name, rules
 from streamsvm.model.learner import Learner
 
 Array = NDArray[np.float64]
 
 
-def _answering(learner: Learner, output: int) -> tuple[Array, float]:
-    """An output's w by slot, and b, as they meet the standardised or expanded row."""
+def answering(learner: Learner, output: int) -> tuple[Array, float]:
+    """An output's w by slot, as it meets the standardised or expanded row, and all of its b."""
     weights = learner.weights[output]
-    w, b = weights.blend(learner.blend.share())
+    w, b = weights.blend(learner.blend.share)
+    b += _of_leaves(learner, output)[1] + learner.calibration.offset
     return weights.by_slot(w, learner.width()), b
+
+
+def _of_leaves(learner: Learner, output: int) -> tuple[Array, float]:
+    """What each leaf adds to an output's score, by its number, and what the trees add to b."""
+    if learner.forest is None or not learner.forest.is_serving():
+        return np.zeros(0), 0.0
+    w, b = learner.forest.leaves.weights[output].blend(learner.blend.share)
+    return w * learner.forest.leaves.size, b
+
+
+def grown_rules(learner: Learner) -> dict[Rule, Array]:
+    """What each rule adds to each output's score. Several trees may have the same rule."""
+    if learner.forest is None or not learner.forest.is_serving():
+        return {}
+    by_leaf = np.array([_of_leaves(learner, k)[0] for k in range(len(learner.weights))])
+    found: dict[Rule, Array] = {}
+    for leaf, rule in rules(learner.forest.trees).items():
+        found[rule] = found.get(rule, 0) + by_leaf[:, leaf]
+    return found
+
+
+def _named_rules(learner: Learner) -> dict[Hashable, Array]:
+    names, found = learner.encoder.vocabulary.names, dict[Hashable, Array]()
+    for rule, weights in grown_rules(learner).items():
+        name = rule_name(rule, names)
+        found[name] = found.get(name, 0) + weights
+    return found
 
 
 def _names(learner: Learner) -> dict[int, Hashable]:
@@ -26,20 +56,21 @@ def _names(learner: Learner) -> dict[int, Hashable]:
 
 
 def weight_norm(learner: Learner) -> float:
-    blends = (weights.blend(learner.blend.share()) for weights in learner.weights)
-    return math.sqrt(sum(float(np.square(w).sum()) for w, _ in blends))
+    vectors = [weights.blend(learner.blend.share)[0] for weights in learner.weights]
+    vectors += [_of_leaves(learner, output)[0] for output in range(len(vectors))]
+    return math.sqrt(sum(float(np.square(w).sum()) for w in vectors))
 
 
 def linear_forms(learner: Learner) -> list[tuple[dict[Hashable, float], float]]:
-    """Each output's weights and intercept. Without a kernel, they apply to raw values.
+    """Each output's weights and intercept. Except for poly and rbf, they apply to raw values.
 
     A class lists a slot that it keeps no place for only if that slot has a weight.
     """
     names = _names(learner)
     named = np.fromiter(names, np.intp, len(names))
-    forms = []
+    forms, grown = [], _named_rules(learner)
     for output, weights in enumerate(learner.weights):
-        all_weights, b = _answering(learner, output)
+        all_weights, b = answering(learner, output)
         slots = named
         if weights.places is not None:
             slots = named[(named < weights.places.direct) | (all_weights[named] != 0)]
@@ -48,21 +79,55 @@ def linear_forms(learner: Learner) -> list[tuple[dict[Hashable, float], float]]:
             scaling = learner.scaler.named()[slots]
             w *= scaling["gain"]
             b -= float((w * scaling["centre"]).sum())
-        forms.append((dict(zip(map(names.get, slots.tolist()), w.tolist(), strict=True)), b))
+        form = dict(zip(map(names.__getitem__, slots.tolist()), w.tolist(), strict=True))
+        for name, by_output in grown.items():  # a rule can be a category's own name
+            form[name] = form.get(name, 0.0) + float(by_output[output])
+        forms.append((form, b))
     return forms
 
 
 def heaviest(learner: Learner, count: int) -> list[tuple[Hashable, Any, float]]:
     names = _names(learner)
     slots = np.fromiter(names, np.intp, len(names))
-    found = []
+    found, grown = [], _named_rules(learner)
     for output in range(len(learner.weights)):
-        w, _ = _answering(learner, output)
+        w, _ = answering(learner, output)
         label = learner.labels.classes[output] if learner.many else None
         in_use = slots[w[slots] != 0]
         top = in_use[np.argsort(-abs(w[in_use]), kind="stable")[:count]]
-        found += [(names[slot], label, float(w[slot])) for slot in top.tolist()]
+        heavy = {names[slot]: float(w[slot]) for slot in top.tolist()}
+        for name, by_output in grown.items():
+            heavy[name] = heavy.get(name, 0.0) + float(by_output[output])
+        found += [(name, label, weight) for name, weight in heavy.items() if weight]
     return sorted(found, key=lambda entry: -abs(entry[2]))[:count]
+
+
+def contributions(learner: Learner, output: int) -> list[tuple[str, float, float]]:
+    """The terms of an output's score for the row that was last scored: (name, value, weight)."""
+    w, b = answering(learner, output)
+    names, row, forest = _names(learner), learner.expanded, learner.forest
+    terms = [
+        (str(names.get(slot, "(hashed)")), value, float(w[slot]))
+        for slot, value in zip(row.slots[: row.size], row.values[: row.size], strict=True)
+    ]
+    if forest is not None and forest.is_serving():
+        by_leaf, paths = _of_leaves(learner, output)[0], rules(forest.trees)
+        grown = defaultdict[str, float](float)
+        for leaf in forest.leaves.row.slots[: forest.trees.count]:
+            grown[rule_name(paths[leaf], learner.encoder.vocabulary.names)] += float(by_leaf[leaf])
+        terms += [(name, 1.0, weight) for name, weight in grown.items()]
+    return [*terms, ("Intercept", 1.0, b)]
+
+
+def _adding_up(parts: list[float], total: float, decimals: int) -> list[float]:
+    """The parts, each rounded up or down, so that they add up to the rounded total."""
+    unit = 10.0**-decimals
+    rounded = [round(part, decimals) for part in parts]
+    short = round((round(total, decimals) - math.fsum(rounded)) / unit)
+    by_loss = sorted(range(len(parts)), key=lambda k: (rounded[k] - parts[k]) * short)
+    for k in by_loss[: abs(short)]:
+        rounded[k] += math.copysign(unit, short)
+    return rounded
 
 
 def breakdown(learner: Learner, x: Mapping[Any, Any], decimals: int) -> str:
@@ -71,20 +136,15 @@ def breakdown(learner: Learner, x: Mapping[Any, Any], decimals: int) -> str:
     if not learner.weights:
         return "No class is known yet."
     output = learner.labels.index(learner.guess()) if learner.many else 0
-    w, b = _answering(learner, output)
-    names, row = _names(learner), learner.expanded
-    terms = [
-        (str(names.get(slot, "(hashed)")), value, w[slot])
-        for slot, value in zip(row.slots[: row.size], row.values[: row.size], strict=True)
-    ]
-    terms.append(("Intercept", 1.0, b))
+    terms = contributions(learner, output)
     terms.sort(key=lambda term: -abs(term[1] * term[2]))
+    score = learner.answer.as_list()[output]
+    shares = _adding_up([value * weight for _, value, weight in terms], score, decimals)
     value_title = "Value" if learner.scaler is None else "Scaled value"
     table = [("Name", value_title, "Weight", "Contribution")] + [
-        (repr(name)[1:-1], *(f"{n:.{decimals}f}" for n in (value, weight, value * weight)))
-        for name, value, weight in terms
+        (repr(name)[1:-1], *(f"{n:.{decimals}f}" for n in (value, weight, share)))
+        for (name, value, weight), share in zip(terms, shares, strict=True)
     ]
     widths = [max(map(len, column)) for column in zip(*table, strict=True)]
     lines = ["   ".join(map(str.rjust, cells, widths)) for cells in table]
-    score = learner.answer.as_list()[output]
     return "\n".join([*lines, f"Score {score:.{decimals}f}: {learner.guess()!r}"])

@@ -13,6 +13,7 @@ from streamsvm.records.values import is_missing, number
 from streamsvm.settings import Parameters
 from streamsvm.store.merging import Parts
 from streamsvm.store.packing import frozen
+from streamsvm.store.parts import restore, snapshot
 
 if not cython.compiled:
     from math import pow
@@ -194,6 +195,12 @@ class Labels:
         other.counts, other.total = grown(self.counts, len(other.classes)), self.total
         other.spelled = True
         other.restored()
+        return other
+
+    def under(self, parameters: Parameters) -> "Labels":
+        """A copy, with the class weights of these parameters."""
+        other = Labels(parameters, self.many)
+        restore(other, snapshot(self))
         return other
 
     def count(self, index: int) -> None:

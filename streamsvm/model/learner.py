@@ -1,26 +1,32 @@
 # cython: binding=False, always_allow_keywords=False
-"""The path of one sample: encode, standardise, expand, score, step."""
+"""The path of one sample: encode, standardise, expand, score, step, grow."""
 
 from collections.abc import Mapping
 from typing import Any
 
 import cython
+import numpy as np
 
-from streamsvm.errors import RecordError, quote
+from streamsvm.errors import RecordError, SettingsError, quote
 from streamsvm.features.kernels import Poly, Rbf
 from streamsvm.model.places import Places
 from streamsvm.settings import Parameters
 from streamsvm.store.parts import array_bytes, restore, snapshot
 
 if not cython.compiled:
+    from math import inf as INFINITY
+
     from streamsvm.features.encoder import Encoder
     from streamsvm.features.scaler import Scaler
     from streamsvm.features.vector import SparseVector
     from streamsvm.features.vocabulary import GOLDEN
+    from streamsvm.features.zeros import Zeros
     from streamsvm.model.blend import Blend
     from streamsvm.model.calibration import Calibration
+    from streamsvm.model.forest import Forest
     from streamsvm.model.labels import Labels
     from streamsvm.model.lock import Lock
+    from streamsvm.model.rarity import Rarity
     from streamsvm.model.scores import Scores
     from streamsvm.model.step import AdaptiveStep, Step
     from streamsvm.model.weights import Weights
@@ -41,6 +47,11 @@ def check_weight(weight: Any) -> float:
     return s
 
 
+def _check_threshold(parameters: Parameters, many: bool) -> None:
+    if many and parameters.threshold != 0.5:
+        raise SettingsError("threshold: it is for two classes; of many, the likeliest is answered")
+
+
 class Judge:
     """Whoever wants to know how the model answers a sample before it learns it."""
 
@@ -53,32 +64,47 @@ class Learner:
     turn (`with learner:`) from encoding a row until it has the answer.
     """
 
-    STORED = "encoder labels scaler kernel weights step blend calibration hashed_values"
+    STORED = (
+        "encoder labels scaler kernel weights forest step blend rarity calibration "
+        "hashed_values absent_is_zero"
+    )
 
     def __init__(self, parameters: Parameters, many: bool) -> None:
         adaptive, kernel = parameters.adaptive, parameters.kernel
         self.parameters = parameters
+        self.threshold = parameters.threshold
         self.many = many
         self.averaged = adaptive if parameters.average is None else parameters.average
         self.lock = Lock()
+        _check_threshold(parameters, many)
 
         self.encoder = Encoder(parameters.max_features)
         self.labels = Labels(parameters, many)
-        self.scaler = Scaler() if adaptive or kernel == "rbf" else None
+        self.scaler = Scaler(kernel not in KERNELS) if adaptive or kernel == "rbf" else None
+        self.zeros = None if self.scaler is None else Zeros(self.scaler)
         self.kernel = (
             KERNELS[kernel](self.encoder.vocabulary, parameters) if kernel in KERNELS else None
         )
         self.weights: list[Weights] = []
-        self.step = AdaptiveStep(parameters) if adaptive else Step(parameters)
-        self.blend = Blend(self.averaged, adaptive, many)
+        self.forest: Forest | None = None
+        if adaptive and kernel == "auto":
+            self.forest = Forest(self.encoder.vocabulary, many, self.averaged, parameters.seed)
+        self.blend = Blend(self.averaged, adaptive)
+        self.step = AdaptiveStep(parameters, self.blend) if adaptive else Step(parameters)
+        self.rarity = Rarity() if adaptive and not many else None
         self.calibration = Calibration(many)
         self.hashed_values = 0
+        self.absent_is_zero = False
+        """Whether it has learned from rows that leave out their zeros."""
 
         self.standardised = self.encoder.row if self.scaler is None else SparseVector()
         self.expanded = self.standardised if self.kernel is None else self.kernel.row
         self.placed = SparseVector()
-        self.latest, self.mean = Scores(many), Scores(many)
-        self.answer = Scores(many) if self.averaged else self.latest
+        self.latest, self.mean, self.blended = Scores(many), Scores(many), Scores(many)
+        self.answer = self.blended if self.rarity is None else Scores(many)
+        """The blend of the latest weights' scores and the average's, with calibration's offset."""
+        self.served_latest, self.served_mean = Scores(many), Scores(many)
+        self.served_blend = Scores(many)
         self.probability = -1.0
         self.restored()
 
@@ -91,6 +117,8 @@ class Learner:
             judge.hear(truth)
         is_new_label = self.labels.is_new(truth)
         grows = is_new_label or self.encoder.unsettled > 0
+        if self.forest is not None and not self.forest.is_resting():
+            self._make_room_to_grow(self.forest, truth)
         if grows:
             self._admit(self.labels.knowing(y) if is_new_label else self.labels)
         elif self.has_far_slots:
@@ -100,10 +128,15 @@ class Learner:
 
     def score(self) -> None:
         """Set `answer` for the encoded row. Changes no state."""
+        if self.zeros is not None and self._omits_zeros():
+            self.zeros.put_back(self.encoder.row)
         if self.encoder.row.size + self.encoder.fresh_amounts.size > self.longest_row:
             self._make_room_for_row(self.encoder.size())
         self._standardise()
         self._evaluate()
+
+    def _omits_zeros(self) -> bool:
+        return self.absent_is_zero or self.encoder.omits_zeros
 
     def _standardise(self) -> None:
         if self.encoder.row.size == self.encoder.dense_size:
@@ -122,8 +155,13 @@ class Learner:
             w.evaluate(self.expanded)
             self.latest.values[k] = w.score
             self.mean.values[k] = w.mean_score
-        if self.averaged:
-            self.answer.mix(self.latest, self.mean, self.blend.share())
+        if self.forest is not None and not self.forest.is_resting():
+            absent = 0.0 if self._omits_zeros() else -INFINITY
+            self.forest.add_scores(self.encoder.row, absent, self.latest, self.mean)
+        self.blended.mix(self.latest, self.mean, self.blend.share)
+        if self.rarity is not None:
+            self.answer.size = 1
+            self.answer.values[0] = self.blended.values[0] + self.calibration.offset
         self.probability = -1.0
 
     def calibrate(self) -> float:
@@ -132,16 +170,30 @@ class Learner:
             self.probability = self.calibration.apply(self.answer)
         return self.probability
 
+    def served(self) -> list[float]:
+        """What `recall` needs to know of the answer that was last given."""
+        return self.latest.as_list() + self.mean.as_list()
+
+    def recall(self, served: list[float]) -> None:
+        """The next sample to be learned was answered earlier, with what `served` gave then. An
+        empty list takes that back."""
+        self.served_latest.assign(served[: len(served) // 2])
+        self.served_mean.assign(served[len(served) // 2 :])
+
     def _learn(self, truth: int, s: float, has_grown: bool) -> None:
         """Learn the row that was scored. Nothing from here on allocates or calls Python, so no
         exception, signal or fork can come between two of its changes."""
-        row = self.encoder.row
+        row, share = self.encoder.row, self.blend.share
         self.labels.count(truth)
-        s = self.step.temper(s * self.labels.weigh(truth))
+        self.absent_is_zero |= self.encoder.omits_zeros
+        given = self.step.temper(s * self.labels.weigh(truth))
+        s = given if self.rarity is None else given * self.rarity.weigh(truth, given)
         audited = self._is_audited()
-        if audited and (truth < self.answer.size or not self.many):
-            self.calibrate()
-            self.calibration.update(self.answer, truth, s)
+        if self.served_latest.size:
+            self._review(self.served_latest, self.served_mean, truth, given, s, audited)
+            self.served_latest.size = 0
+        else:
+            self._review(self.latest, self.mean, truth, given, s, audited)
 
         if has_grown:
             self._standardise()
@@ -155,11 +207,49 @@ class Learner:
         if self.kernel is not None:
             self.kernel.observe(self.standardised)
 
-        self.step.take(self.weights, self.expanded, self.latest, truth, s)
+        if self.forest is None:
+            self.step.take(self.weights, self.expanded, None, self.latest, truth, s)
+        else:
+            self.forest.take_step(self.step, self.weights, self.expanded, self.latest, truth, s)
         if self.averaged:
-            share = self.blend.update(self.latest, self.mean, truth, s)
-            for w in self.weights:
-                w.average(share)
+            self._average(self.blend.advance(s))
+        if self.forest is not None:
+            self.forest.judge(share, truth, self._rare_class(), s)
+            self.forest.grow(row, self.blended, truth, s, self.weights)
+
+    def _review(
+        self, latest: Scores, mean: Scores, truth: int, given: float, s: float, audited: bool
+    ) -> None:
+        """Teach the blend and calibration how the scores that were served have turned out."""
+        if self.many and (truth >= latest.size or latest.size < 2):
+            return
+        served, calibration = self.served_blend, self.calibration
+        served.mix(latest, mean, self.blend.share)
+        margin = served.margin(truth)
+        self.blend.count(margin <= 0, self.blended.margin(truth) <= 0, s)
+        if self.rarity is not None:
+            served.values[0] += calibration.offset
+            margin = served.margin(truth)
+        if self.averaged and self.blend.adaptive:
+            slope = calibration.slope(served)
+            self.blend.judge(
+                latest.margin(truth), mean.margin(truth), slope * margin, slope, given, s
+            )
+        if self._rare_class() >= 0:
+            calibration.apply(served)
+            calibration.update_rare(served, truth, given, s)
+        elif audited:
+            calibration.apply(served)
+            calibration.update(served, truth, given)
+
+    def _rare_class(self) -> int:
+        return -1 if self.rarity is None else self.rarity.rare_class()
+
+    def _average(self, share: float) -> None:
+        for w in self.weights:
+            w.average(share)
+        if self.forest is not None and self.forest.trees.count:
+            self.forest.leaves.average(share)
 
     def _is_audited(self) -> bool:
         """Scales and calibration move slowly: once under way, one sample in eight does for them.
@@ -197,6 +287,12 @@ class Learner:
             w.make_room(width, entries, self.step.shrinks())
             self.has_far_slots |= w.has_far_slots
 
+    def _make_room_to_grow(self, forest: Forest, truth: int) -> None:
+        outputs = max(len(self.weights), truth + 1) if self.many else 1
+        entries = self.encoder.size()
+        width = self.encoder.vocabulary.width_with(entries - self.encoder.row.size)
+        forest.grower.make_room(outputs, width, entries, self.step.shrinks())
+
     def _make_room_for_row(self, size: int) -> None:
         expansion = size if self.kernel is None else self.kernel.longest(size)
         self.standardised.make_room(size)
@@ -209,6 +305,24 @@ class Learner:
     def width(self) -> int:
         """How many slots the weights have."""
         return self.encoder.vocabulary.width() if self.kernel is None else self.kernel.width
+
+    def grown_features(self) -> int:
+        """How many leaves have a part in the answer."""
+        if self.forest is None or not self.forest.is_serving():
+            return 0
+        sizes = np.asarray(self.forest.trees.sizes)[: self.forest.trees.count]
+        return int((sizes + 1).sum()) // 2
+
+    def tune(self, parameters: Parameters) -> None:
+        """Go on under parameters that differ only in the live ones. After an error, none does."""
+        _check_threshold(parameters, self.many)
+        labels = self.labels.under(parameters)
+        rate, l2, C = parameters.learning_rate, parameters.l2 or 0.0, parameters.C or 0.0
+        for w in self.weights:
+            w.make_room(self.width(), 0, l2 > 0 or C > 0)
+        self.threshold = parameters.threshold
+        self.step.tune(rate, l2, C)
+        self.parameters, self.labels = parameters, labels
 
     # Storing.
 
@@ -230,6 +344,8 @@ class Learner:
         self.encoder, self.labels, self.scaler = other.encoder, other.labels, other.scaler
         self.kernel, self.weights, self.step = other.kernel, other.weights, other.step
         self.blend, self.calibration = other.blend, other.calibration
+        self.forest, self.rarity = other.forest, other.rarity
+        self.zeros, self.absent_is_zero = other.zeros, other.absent_is_zero
         self.hashed_values, self.has_far_slots = other.hashed_values, other.has_far_slots
         self.standardised, self.expanded = other.standardised, other.expanded
         self.placed, self.longest_row = other.placed, -1
@@ -259,7 +375,13 @@ class Learner:
 
     def guess(self) -> Any:
         """The label that `answer` stands for; None before any class is known."""
-        return self.labels.classes[self.answer.guess()] if self.answer.size else None
+        return self.labels.classes[self.choice()] if self.answer.size else None
+
+    def choice(self) -> int:
+        """The number of that label, or -1."""
+        if self.threshold == 0.5:
+            return self.answer.guess()
+        return self.calibrate() > self.threshold
 
     def score_one(self, x: Mapping[Any, Any]) -> None:
         self.encoder.read(x, False)

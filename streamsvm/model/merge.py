@@ -12,6 +12,7 @@ import numpy as np
 from streamsvm.errors import StreamsvmError, quote
 from streamsvm.features.alignment import Alignment, Array
 from streamsvm.features.scaler_merging import merge_scalers, rescaling
+from streamsvm.model.forest_merging import merge_forests
 from streamsvm.model.learner import Learner
 from streamsvm.model.weights import Weights
 from streamsvm.store.merging import Parts
@@ -55,6 +56,7 @@ def _merged(base: Learner, parts: Parts) -> Learner:
     slots = [vocabulary.take_in(part.encoder.vocabulary) for part in parts]
     merged.encoder.fields.merge(base.encoder.fields, parts.of("encoder").of("fields"))
     merged.labels.merge(base.labels, parts.of("labels"))
+    merged.absent_is_zero = any(parts.of("absent_is_zero"))
     if merged.scaler and base.scaler:
         width = max(vocabulary.width(), 1)
         merge_scalers(merged.scaler, base.scaler, parts.of("scaler"), slots, width)
@@ -66,6 +68,10 @@ def _merged(base: Learner, parts: Parts) -> Learner:
     ]
     merged.step.merge(base.step, parts.of("step"), alignments, max(merged.width(), 1))
     _merge_weights(merged, parts, alignments)
+    if merged.forest:
+        merge_forests(merged, parts, slots)
+    if merged.rarity:
+        merged.rarity.merge(parts.of("rarity"))
     merged.blend.merge(parts.of("blend"))
     merged.calibration.merge(parts.of("calibration"))
     merged.hashed_values = parts.total("hashed_values", base)

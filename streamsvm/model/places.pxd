@@ -24,4 +24,5 @@ cdef class Places:
     @cython.locals(k=Py_ssize_t)
     cdef void locate(self, SparseVector z, bint adding) noexcept
 
+    cdef int place(self, int slot) noexcept
     cdef inline int _far_place(self, int slot, bint adding) noexcept

@@ -67,6 +67,10 @@ class Places:
             placed.slots[k] = slot if slot < self.direct else self._far_place(slot, adding)
             placed.values[k] = z.values[k]
 
+    def place(self, slot: int) -> int:
+        """Where a slot's weight is to be read."""
+        return slot if slot < self.direct else self._far_place(slot, False)
+
     def _far_place(self, slot: int, adding: bool) -> int:
         at = self._entry(slot)
         if adding and self.index[at] == 0:

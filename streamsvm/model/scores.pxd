@@ -10,6 +10,7 @@ cdef class Scores:
 
     cpdef list as_list(self)
     cpdef assign(self, list values)
+    cdef void copy(self, Scores other) noexcept
     cdef void mix(self, Scores start, Scores end, double share) noexcept
 
     @cython.locals(best=int, k=int)

@@ -23,6 +23,11 @@ class Scores:
         for k in range(self.size):
             self.values[k] = values[k]
 
+    def copy(self, other: "Scores") -> None:
+        self.size = other.size
+        for k in range(self.size):
+            self.values[k] = other.values[k]
+
     def mix(self, start: "Scores", end: "Scores", share: float) -> None:
         """Become the scores at `share` of the way from `start` to `end`."""
         self.size = start.size

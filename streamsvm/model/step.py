@@ -20,15 +20,18 @@ if not cython.compiled:
     from math import sqrt as sqrtf
 
     from streamsvm.features.vector import SparseVector, inner
+    from streamsvm.model.blend import Blend
+    from streamsvm.model.leaves import Leaves
     from streamsvm.model.scores import Scores
     from streamsvm.model.weights import Weights
 
-BOOST = 8.0  # a step that stops at the margin can afford a high rate...
-POLY_BOOST = 2.0  # ...but less so on products, whose tails are heavy
+BOOST = 10.0  # a step that stops at the margin can afford a high rate...
+POLY_BOOST = 3.0  # ...but less so on products, whose tails are heavy
 BIAS_SIZE = 2.0  # b moves as would the weight of a constant feature of this size
-LEAST_ENERGY = 0.25  # bounds a feature's first rate
+LEAST_ENERGY = 0.2  # bounds a feature's first rate
 MOST_OUTWEIGHED = 1000.0  # or one absurd sample weight would mute all that follow
-MEMORY = 1000.0  # steps that a feature's rate remembers, so that it levels off above 0
+WEIGHT_MEMORY = 1000.0  # samples that the heaviest is remembered for
+MEMORY = 300.0  # steps that a feature's rate remembers, so that it levels off above 0
 
 
 def _decayed(rate: float, t: float, power: float) -> float:
@@ -39,6 +42,34 @@ def _roughly_decayed(energy: float, power: float) -> float:
     """In single precision, which is plenty for a feature's rate and four times as fast."""
     root = sqrtf(energy) if power == 0.5 else powf(energy, power)
     return 1 / root
+
+
+def _move(
+    weights: list[Weights],
+    scores: Scores,
+    truth: int,
+    size: float,
+    direction: SparseVector,
+    bias_direction: float,
+) -> None:
+    """Towards the truth. With many classes, its top rival moves away."""
+    if scores.many:
+        gains, loses = weights[truth], weights[scores.top(truth)]
+        gains.add(size, direction, bias_direction)
+        loses.add(-size, direction, bias_direction)
+    else:
+        gains = weights[0]
+        gains.add(size * (2 * truth - 1), direction, bias_direction)
+
+
+def _shrink(weights: list[Weights], factor: float) -> None:
+    for w in weights:
+        w.shrink(factor)
+
+
+def _slack(scores: Scores, truth: int) -> float:
+    """How far a score must move for the margin to reach 1. With many classes, two share that."""
+    return (1 - scores.margin(truth)) * (0.5 if scores.many else 1.0)
 
 
 class Step:
@@ -55,44 +86,57 @@ class Step:
     STORED = "t"
 
     def __init__(self, parameters: Parameters) -> None:
-        self.learning_rate = parameters.learning_rate
         self.power = parameters.power
-        self.l2 = parameters.l2 or 0.0
-        self.C = parameters.C or 0.0
         self.t = 0
         self.direction = SparseVector()
-        self.bias_direction = 1.0
+        self.bias_direction = self.shrinkage = 1.0
+        self.tune(parameters.learning_rate, parameters.l2 or 0.0, parameters.C or 0.0)
+
+    def tune(self, learning_rate: float, l2: float, C: float) -> None:
+        self.learning_rate, self.l2, self.C = learning_rate, l2, C
 
     def take(
-        self, weights: list[Weights], x: SparseVector, scores: Scores, truth: int, s: float
+        self,
+        weights: list[Weights],
+        x: SparseVector,
+        leaves: Leaves | None,
+        scores: Scores,
+        truth: int,
+        s: float,
     ) -> None:
-        margin = scores.margin(truth)
-        penalty = 1 / (self.C * (self.t + 1)) if self.C else self.l2
+        """The `leaves`, if any, are more entries of x, with weights of their own."""
+        if self.shrinks():
+            penalty = 1 / (self.C * (self.t + 1)) if self.C else self.l2
+            self.shrinkage = max(0.0, 1 - self.rate() * self.pace() * penalty)
+            _shrink(weights, self.shrinkage)
+            if leaves is not None:
+                _shrink(leaves.weights, self.shrinkage)
 
-        if penalty:
-            factor = max(0.0, 1 - self.rate() * penalty)
-            for w in weights:
-                w.shrink(factor)
-
-        if margin < 1 and scores.many:
-            size = self._aim(x, s, (1 - margin) / 2)
-            gains, loses = weights[truth], weights[scores.top(truth)]
-            gains.add(size, self.direction, self.bias_direction)
-            loses.add(-size, self.direction, self.bias_direction)
-        elif margin < 1:
-            size = self._aim(x, s, 1 - margin)
-            w = weights[0]
-            w.add(size * (2 * truth - 1), self.direction, self.bias_direction)
+        slack = _slack(scores, truth)
+        if slack > 0:
+            size = self._aim(x, leaves, s, slack)
+            _move(weights, scores, truth, size, self.direction, self.bias_direction)
+            if leaves is not None:
+                _move(leaves.weights, scores, truth, size, leaves.direction, 0)
         self.t += 1
 
     def rate(self) -> float:
         """η for the next sample."""
         return _decayed(self.learning_rate, self.t + 1, self.power)
 
-    def _aim(self, x: SparseVector, s: float, slack: float) -> float:
+    def pace(self) -> float:
+        """A factor on the whole step, penalty and all."""
+        return 1.0
+
+    def _aim(self, x: SparseVector, leaves: Leaves | None, s: float, slack: float) -> float:
         """Set the direction of the step, and return its size."""
         self.direction = x
         return self.rate() * s
+
+    def rehearse(
+        self, x: SparseVector, leaves: Leaves, scores: Scores, truth: int, s: float
+    ) -> None:
+        """Only the adaptive step has trees on trial."""
 
     def temper(self, s: float) -> float:
         """A sample's weight as the step uses it."""
@@ -123,44 +167,81 @@ class AdaptiveStep(Step):
 
     - Each feature's rate decays with its own energy, a fading sum of x² over the steps so far
       (AdaGrad), so rare features learn as fast as common ones did.
-    - The size is divided by the row's length, and cut short where the margin reaches 1.
+    - The size is divided by the row's length, slowed by the blend's `pace`, and cut short where
+      the margin reaches 1.
     """
 
     STORED = "t energy steps heaviest"
 
-    def __init__(self, parameters: Parameters) -> None:
+    def __init__(self, parameters: Parameters, blend: Blend) -> None:
         Step.__init__(self, parameters)
+        self.blend = blend
         self.boost = POLY_BOOST if parameters.kernel == "poly" else BOOST
         self.energy = np.zeros(1)
         self.steps = 0.0
         """The energy of b: a fading count of the steps."""
         self.heaviest = 0.0
+        self.gain, self.aimed_at = 0.0, -1
+        """What a size of 1 adds to the margin by x and b, and the t for which that holds."""
 
     def rate(self) -> float:
         return _decayed(self.learning_rate, self.steps + 1, self.power)
 
-    def _aim(self, x: SparseVector, s: float, slack: float) -> float:
-        direction, dense, power = self.direction, x.dense, self.power
+    def pace(self) -> float:
+        return self.blend.pace()
+
+    def _aim(self, x: SparseVector, leaves: Leaves | None, s: float, slack: float) -> float:
+        self.steps += s * (1 - self.steps * (1 / MEMORY))
+        self.bias_direction = self._bias_direction()
+        gain = self._precondition(x, cython.address(self.energy[0]), self.direction, s)
+        self.gain, self.aimed_at = gain + self.bias_direction, self.t
+        return self._size(x, leaves, s, slack)
+
+    def rehearse(
+        self, x: SparseVector, leaves: Leaves, scores: Scores, truth: int, s: float
+    ) -> None:
+        """After a step without the leaves, move them alone as they would have moved in it."""
+        if self.shrinks():
+            _shrink(leaves.weights, self.shrinkage)
+        slack = _slack(scores, truth)
+        if slack > 0:
+            if self.aimed_at != self.t - 1:
+                self.gain = self._bias_direction()
+            size = self._size(x, leaves, s, slack)
+            _move(leaves.weights, scores, truth, size, leaves.direction, 0)
+
+    def _bias_direction(self) -> float:
+        return _decayed(BIAS_SIZE * BIAS_SIZE, self.steps + LEAST_ENERGY, self.power)
+
+    def _precondition(
+        self, x: SparseVector, energy: Any, direction: SparseVector, s: float
+    ) -> float:
+        """Add x² to the C array `energy`, fill `direction`, and return its product with x."""
+        dense, power = x.dense, self.power
         direction.follow(x)
         rate_of_fading, least = 1 / MEMORY, LEAST_ENERGY
         for k in range(x.size):
             slot, value = k if dense else x.slots[k], x.values[k]
             fading = rate_of_fading if value else 0.0
-            self.energy[slot] += s * (value * value - fading * self.energy[slot])
-            direction.values[k] = self.energy[slot] + least
+            energy[slot] += s * (value * value - fading * energy[slot])
+            direction.values[k] = energy[slot] + least
         for k in range(x.size):
             direction.values[k] = x.values[k] * _roughly_decayed(direction.values[k], power)
-        self.steps += s * (1 - self.steps * rate_of_fading)
-        self.bias_direction = _decayed(BIAS_SIZE * BIAS_SIZE, self.steps + LEAST_ENERGY, power)
+        return inner(cython.address(x.values[0]), cython.address(direction.values[0]), x.size)
 
-        values, moves = cython.address(x.values[0]), cython.address(direction.values[0])
-        length = sqrt(1 + inner(values, values, x.size))
-        gain = inner(values, moves, x.size) + self.bias_direction  # in margin, for a size of 1
-        return s * min(self.boost * self.learning_rate / length, slack / gain)
+    def _size(self, x: SparseVector, leaves: Leaves | None, s: float, slack: float) -> float:
+        values = cython.address(x.values[0])
+        square, gain = 1 + inner(values, values, x.size), self.gain
+        if leaves is not None:
+            energy = cython.address(leaves.energy[0])
+            gain += self._precondition(leaves.row, energy, leaves.direction, s)
+            square += leaves.row.size * leaves.size * leaves.size
+        rate = self.boost * self.learning_rate * self.blend.pace()
+        return s * min(rate / sqrt(square), slack / gain)
 
     def temper(self, s: float) -> float:
         """Steps already go as far as the margin, so a heavy sample makes the others lighter."""
-        self.heaviest = max(s, min(self.heaviest * (1 - 1 / MEMORY), MOST_OUTWEIGHED * s))
+        self.heaviest = max(s, min(self.heaviest * (1 - 1 / WEIGHT_MEMORY), MOST_OUTWEIGHED * s))
         return 1.0 if s == self.heaviest else s / self.heaviest
 
     def make_room(self, width: int) -> None:

@@ -33,5 +33,15 @@ cdef class Weights:
     @cython.locals(k=Py_ssize_t)
     cdef inline void _add(self, double to_v, SparseVector direction) noexcept
 
+    cdef inline void _enliven(self, int place) noexcept
+
+    @cython.locals(place=int)
+    cdef double latest_of(self, int slot) noexcept
+
+    @cython.locals(place=int)
+    cdef double mean_of(self, int slot) noexcept
+
+    cdef void put(self, int place, double latest, double mean) noexcept
+
     @cython.locals(place=Py_ssize_t)
     cdef void average(self, double share) noexcept

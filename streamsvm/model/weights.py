@@ -122,11 +122,29 @@ class Weights:
             direction.add_to(cython.address(self.u[0]), -to_v * self.v_share / self.u_share)
         if self.live is not None and self.live.size >= 0:
             for k in range(direction.size):
-                place = direction.slots[k]
-                if not self.is_live[place]:
-                    self.is_live[place] = True
-                    self.live.slots[self.live.size] = place
-                    self.live.size += 1
+                self._enliven(direction.slots[k])
+
+    def _enliven(self, place: int) -> None:
+        if not self.is_live[place]:
+            self.is_live[place] = True
+            self.live.slots[self.live.size] = place
+            self.live.size += 1
+
+    def latest_of(self, slot: int) -> float:
+        place = slot if self.places is None else self.places.place(slot)
+        return self.scale * float(self.v[place])
+
+    def mean_of(self, slot: int) -> float:
+        place = slot if self.places is None else self.places.place(slot)
+        return self.v_share * float(self.v[place]) + self.u_share * float(self.u[place])
+
+    def put(self, place: int, latest: float, mean: float) -> None:
+        """Set one weight, and its average."""
+        self.v[place] = latest / self.scale
+        if self.averaged:
+            self.u[place] = (mean - self.v_share * self.v[place]) / self.u_share
+        if self.live is not None and self.live.size >= 0:
+            self._enliven(place)
 
     def average(self, share: float) -> None:
         """average ← (1 − share)·average + share·latest"""
@@ -167,9 +185,13 @@ class Weights:
             ):
                 values = np.append(w * stretch, b + np.sum(w * shift))
                 merged.add(np.append(slots, width), values, np.append(says, share))
-        v, average = latest.result(), mean.result()
-        self.bias, self.mean_bias = v[width], average[width]
-        v, u = v[:width], (average - v)[:width]
+        self.assign(latest.result(), mean.result())
+
+    def assign(self, latest: NDArray[np.float64], mean: NDArray[np.float64]) -> None:
+        """Become these weights by slot, each of which ends in its bias."""
+        width = len(latest) - 1
+        self.bias, self.mean_bias = latest[width], mean[width]
+        v, u = latest[:width], (mean - latest)[:width]
         if self.places is not None and width > self.places.direct:
             self.places.lay_out((v != 0) | (u != 0))
             v, u = self.places.gather(v), self.places.gather(u)

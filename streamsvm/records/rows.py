@@ -58,6 +58,10 @@ class Matrix(Rows):
         return _present(self.names, self.block[i].tolist())
 
 
+class NonZeros(dict[Hashable, Any]):
+    """A row of a sparse format, as a dict: what it leaves out is 0, and not missing."""
+
+
 class Sparse(Rows):
     """Compressed sparse rows. Without `names`, there are `width` columns, named by their index.
 
@@ -83,7 +87,7 @@ class Sparse(Rows):
         entries = slice(self.indptr[i], self.indptr[i + 1])
         columns = self.indices[entries].tolist()
         names = columns if self.names is None else [self.names[column] for column in columns]
-        return _present(names, self.values[entries].tolist())
+        return NonZeros(_present(names, self.values[entries].tolist()))
 
 
 def _present(names: Any, values: list[Any]) -> dict[Hashable, Any]:

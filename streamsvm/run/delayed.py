@@ -15,8 +15,9 @@ if not cython.compiled:
     from streamsvm.model.scores import Scores
     from streamsvm.run.immediate import ImmediatePass
 
-Held = tuple[Any, bool, list[float], float]
-"""A row's features, whether they are a record's, and the scores and probability served."""
+Held = tuple[Any, bool, list[float], float, *tuple[list[float], ...]]
+"""A row's features, whether they are a record's, the scores and probability served, and what
+the learner needs to judge them, which format 1 lacks."""
 
 
 class Delayed:
@@ -42,13 +43,14 @@ class HoldingPass(ImmediatePass):
 
     def _held(self, x: Any) -> Held:
         answer = self.learner.answer.as_list()
-        return x, self.reader.from_records, answer, self.learner.probability
+        return x, self.reader.from_records, answer, self.learner.probability, self.learner.served()
 
     def hear(self, truth: int) -> None:
         self._count(self.served, self.served_probability, truth)
 
     def _teach(self, held: Held, y: Any, s: float) -> None:
-        x, from_record, scores, self.served_probability = held
+        x, from_record, scores, self.served_probability, *rest = held
+        self.learner.recall(rest[0] if rest else [])
         self.served.assign(scores)
         self._learn_held(x, from_record, y, s)
 

@@ -86,10 +86,10 @@ class ImmediatePass(Judge):
         self.guesses[i] = self.learner.guess()
         self.scores[i] = self.learner.answer.headline()
         self.probabilities[i] = self.learner.calibrate()
-        self.scorecard.note_answer(self.learner.answer.guess())
+        self.scorecard.note_answer(self.learner.choice())
 
     def _count(self, served: Scores, probability: float, truth: int) -> None:
-        guess = served.guess()
+        guess = served.guess() if served.many else probability > self.learner.threshold
         if guess >= 0:  # a model that knows no class yet gave no answer
             drift = self.scorecard.count(truth, guess, served.margin(truth), probability)
             if drift is not None:

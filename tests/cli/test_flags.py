@@ -95,7 +95,7 @@ def test_one_file_serves_several_commands(tmp_path, monkeypatch):
         ("", "FILE... is required"),
         ("x --C -1", "--C: should be greater than 0"),
         ("x --power nan", "--power: should be a finite number"),
-        ("x --kernel round", "--kernel: should be 'linear', 'poly' or 'rbf'"),
+        ("x --kernel round", "--kernel: should be 'auto', 'linear', 'poly' or 'rbf'"),
         ("x --class-weight even", "--class-weight: should be balanced or KEY=VALUE"),
         ("x --class-weight a=0", "--class-weight: should be greater than 0"),
         ("x --window", "--window: expected one argument"),

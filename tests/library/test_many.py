@@ -7,6 +7,7 @@ import pytest
 from scipy import sparse
 
 from streamsvm import MulticlassSVM, OnlineSVM, RecordError
+from streamsvm.records.rows import NonZeros
 from tests.library.support import matrix, messy, pairs, state, train
 
 
@@ -29,7 +30,7 @@ def test_sparse_matrices(form):
     model = OnlineSVM()
     model.learn_many(form(X[:100]), y[:100])
     model.learn_many(form(X[100:]), y[100:])
-    stored = [({k: v for k, v in x.items() if v}, label) for x, label in pairs(X, y)]
+    stored = [(NonZeros({k: v for k, v in x.items() if v}), label) for x, label in pairs(X, y)]
     assert state(model) == state(train(OnlineSVM(), stored))
     assert model.decision_many(form(X)).tolist() == [model.decision_one(x) for x, _ in stored]
 

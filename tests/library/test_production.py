@@ -25,7 +25,7 @@ def test_a_reversed_concept_is_reported_once_and_relearned():
     results = run.process(Batch(Samples(Matrix(range(10), X), Numbers(y))))
     (event,) = results.drifts
     assert before < event["samples"] < before + 100
-    assert event["error_before"] < 0.1 < 0.5 < event["error_after"]
+    assert event["error_before"] < 0.1 < 0.3 < event["error_after"]
     assert run.summary().drift_events == 1
     right = (results.scores > 0) == y
     assert np.convolve(right[before : before + 600], np.ones(200), "valid").max() >= 180

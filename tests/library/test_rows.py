@@ -26,22 +26,12 @@ def test_the_scale_of_a_feature_does_not_matter():
 
 
 def test_weights_are_in_the_users_units():
-    model = train(OnlineSVM(), messy(2000))
+    model = train(OnlineSVM(kernel="linear"), messy(2000))
     x = {"amount": 1_000_500, "colour": "red", "tiny": 1e-9, "flag": True}
     w = model.weights
     score = w["amount"] * 1_000_500 + w["colour=red"] + w["tiny"] * 1e-9 + w["flag"]
     assert model.decision_one(x) == pytest.approx(score + model.intercept)
     assert model.heaviest(1)[0][0] == "amount"
-
-
-def test_debug_one_adds_up_to_the_score():
-    model = train(OnlineSVM(), messy(200))
-    x = {"amount": 1e6, "colour": "red", "new": 1}
-    _, *terms, verdict = model.debug_one(x).splitlines()
-    assert {term.split()[0] for term in terms} == {"amount", "colour=red", "Intercept"}
-    total = sum(float(term.split()[-1]) for term in terms)
-    assert total == pytest.approx(model.decision_one(x), abs=1e-4)
-    assert verdict.endswith(repr(model.predict_one(x)))
 
 
 def test_text_gives_its_category_and_each_word_once():

@@ -138,7 +138,9 @@ def test_passes_approach_the_exact_solution():
 @pytest.mark.parametrize("adaptive", [True, False])
 def test_a_smaller_c_widens_the_margin(adaptive):
     samples = pairs(*matrix(3000))
-    runs = [replay(samples, adaptive=adaptive, C=C) for C in (0.001, 0.01, 0.1, 10)]
+    runs = [
+        replay(samples, adaptive=adaptive, kernel="linear", C=C) for C in (0.001, 0.01, 0.1, 10)
+    ]
     norms, inside = [run.weight_norm for run in runs], [run.inside_margin for run in runs]
     assert norms == sorted(set(norms))
     assert inside == sorted(set(inside), reverse=True)

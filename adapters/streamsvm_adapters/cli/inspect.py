@@ -43,6 +43,7 @@ def _contents(run: Run) -> dict[str, Any]:
     return run.summary().model_dump() | {
         "weights": run.model.weights,
         "intercept": run.model.intercept,
+        "formula": run.model.formula(),
         "thresholds": run.view.cuts(),
         "kinds": run.view.kinds(),
         "settings": run.settings.model_dump(),

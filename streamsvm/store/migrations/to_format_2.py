@@ -1,5 +1,6 @@
 """From format 1 to format 2."""
 
+import math
 import re
 from typing import Any
 
@@ -15,6 +16,7 @@ def migrate(stored: State) -> None:
     _fields(model["learner"]["encoder"], model["parameters"]["max_features"])
     for number, weights in enumerate(model["learner"]["weights"]):
         weights["places"] = _places(number, weights) if model["multiclass"] else None
+    _learner(model["learner"], model["parameters"], model["multiclass"])
     if "run" in stored:
         stored["learned_under"] = stored.pop("proven")
         _run(stored["run"])
@@ -46,6 +48,21 @@ def _fields(encoder: State, max_features: int) -> None:
         "sightings": {"marks": np.zeros(1, np.uint32)},
         "attendance": {"streaks": {}},
     }
+
+
+def _learner(learner: State, parameters: State, many: bool) -> None:
+    """It keeps its kernel, so it grows no trees. Its blend starts at the share that it had."""
+    parameters["threshold"] = 0.5
+    adaptive, blend = parameters["adaptive"], learner["blend"]
+    share = float(adaptive if parameters["average"] is None else parameters["average"])
+    if adaptive and share:
+        share = min(1.0, max(0.2, blend["lead"] / 16))
+    odds = min(0.99, max(0.01, share))
+    blend |= {"share": share, "lead": math.log(odds / (1 - odds))}
+    blend |= {"spread": 0.0, "error": 0.0, "fresh_error": 0.0}
+    learner["calibration"] |= {"offset": 0.0, "moments": np.zeros(3)}
+    learner["rarity"] = {"counts": np.zeros(2)} if adaptive and not many else None
+    learner |= {"forest": None, "absent_is_zero": False}
 
 
 def _places(class_number: int, weights: State) -> State:
