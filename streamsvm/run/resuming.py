@@ -9,7 +9,7 @@ from typing import Any, Self
 from streamsvm.errors import SettingsError, quote
 from streamsvm.records.schema import declared_kinds, implied_kinds
 from streamsvm.run.run import Run
-from streamsvm.settings import Parameters, Rules, RunSettings
+from streamsvm.settings import LIVE_PARAMETERS, Parameters, Rules, RunSettings, Settings
 from streamsvm.store.checkpoints import CheckpointFiles
 from streamsvm.store.packing import pack
 from streamsvm.store.parts import restore, snapshot
@@ -17,7 +17,9 @@ from streamsvm.svm import revive
 
 log = logging.getLogger("streamsvm")
 
-FIXED = (*Parameters.model_fields, "multiclass", "window")
+LIVE = (*LIVE_PARAMETERS, "window")
+"""The settings that hold from the start that gives them, whether or not it learns anything."""
+FIXED = [name for name in (*Parameters.model_fields, "multiclass") if name not in LIVE]
 READING = (*Rules.model_fields, "labels", "multiclass")
 
 
@@ -47,14 +49,12 @@ class StateFolder:
     def __exit__(self, *_: object) -> None:
         self._files.unlock()
 
-    def load(self, given: Rules | None = None) -> Run:
-        """The run as it was last saved, with the settings under which it last learned, but for
-        the record rules that are `given`."""
+    def load(self, given: Settings | None = None) -> Run:
+        """The run as it was last saved, under the settings that it would go on with, but for
+        those that are `given`."""
         stored = self._files.read_latest()
-        changes = given.part(Rules, given=True) if given else {}
-        return _stored_run(
-            stored, RunSettings.of(stored["settings"] | stored["learned_under"] | changes)
-        )
+        chosen = given.part(RunSettings, given=True) if given else {}
+        return _stored_run(stored, RunSettings.of(stored["settings"] | _kept(stored) | chosen))
 
     def resume(self, given: RunSettings, decoding: str = "") -> Run:
         """The stored run, or a new one. A setting that is not given stays as it was when the
@@ -81,7 +81,7 @@ class StateFolder:
         return _stored_run(stored, settings)
 
     def _settle(self, stored: dict[str, Any], given: RunSettings) -> RunSettings:
-        settings = RunSettings.of(stored["learned_under"] | {"delay": 0})
+        settings = RunSettings.of(_kept(stored) | {"delay": 0})
         chosen = given.part(RunSettings, given=True)
         for name in FIXED if stored["version"] else ():
             if name in chosen and chosen[name] != getattr(settings, name):
@@ -89,7 +89,8 @@ class StateFolder:
                     f"{name} is {quote(chosen[name])}, but the model in {self.path} has "
                     f"{quote(getattr(settings, name))}: leave it out, or use a new state folder"
                 )
-        return RunSettings.of(settings.part(RunSettings) | chosen)
+        no_penalty = {"C": None, "l2": None} if chosen.keys() & {"C", "l2"} else {}
+        return RunSettings.of(settings.part(RunSettings) | no_penalty | chosen)
 
     def save(self, run: Run) -> None:
         version = run.trainee.learner.step.t
@@ -118,9 +119,16 @@ class StateFolder:
             self._files.drop_start()
 
 
+def _kept(stored: dict[str, Any]) -> dict[str, Any]:
+    """The settings under which the model last learned, and the latest of the live ones."""
+    live = {name: stored["settings"][name] for name in LIVE if stored["version"]}
+    return dict(stored["learned_under"]) | live
+
+
 def _stored_run(stored: dict[str, Any], settings: RunSettings) -> Run:
     """Kinds that were declared after the model last learned do not bind it."""
     model = revive(stored["model"])
+    model.change(**{name: getattr(settings, name) for name in LIVE_PARAMETERS})
     earlier = (RunSettings.of(stored[key]) for key in ("settings", "learned_under"))
     tried, kept = (declared_kinds(rules) | implied_kinds(rules) for rules in earlier)
     model._learner.encoder.fields.declare({}, withdrawn=tried.keys() - kept.keys())

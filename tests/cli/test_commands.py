@@ -174,6 +174,14 @@ def test_predict_carries_an_id_that_the_model_never_saw(trained, tmp_path):
     assert "line 2" in done.stderr
 
 
+def test_predict_takes_another_threshold(trained, tmp_path):
+    data = write_lines(tmp_path / "new.jsonl", records(200, seed=1))
+    done = streamsvm("predict", data, "--state", trained, "--threshold", 0.05)
+    answers = [json.loads(line) for line in done.stdout.splitlines()]
+    assert any(0.05 < one["probability"] < 0.5 for one in answers)
+    assert all(one["label"] == (one["probability"] > 0.05) for one in answers)
+
+
 def test_predict_answers_by_the_stored_weights_and_changes_nothing(trained, tmp_path):
     rows = list(records(200, seed=1))
     unlabelled = [{name: row[name] for name in ("a", "b", "shop")} for row in rows]

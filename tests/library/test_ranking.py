@@ -102,11 +102,11 @@ def test_a_run_judges_the_answers_that_it_served():
             self.served += tuple(answer for _, answer in results.predictions())
 
     samples, sink = stream(3000), Answers()
-    summary = replay(samples, OnlineSVM(), sinks=[sink], delay=50)
+    summary = replay(samples, OnlineSVM(threshold=0.2), sinks=[sink], delay=50)
     y, p = [y for _, y in samples], np.array([one["probability"] for one in sink.served])
-    assert [one["label"] for one in sink.served] == (p > 0.5).tolist()
-    assert summary.flagged == (p > 0.5).mean()
-    assert summary.confusion == metrics.confusion_matrix(y, p > 0.5).tolist()
+    assert [one["label"] for one in sink.served] == (p > 0.2).tolist()
+    assert summary.flagged == (p > 0.2).mean()
+    assert summary.confusion == metrics.confusion_matrix(y, p > 0.2).tolist()
     shares = summary.beyond_margin, summary.inside_margin, summary.zero_one_loss
     assert min(shares) > 0
     assert sum(shares) == pytest.approx(1)

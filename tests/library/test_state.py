@@ -10,7 +10,7 @@ from streamsvm.records.decoding import parse_messages
 from streamsvm.run.loop import Schedule, drive
 from streamsvm.run.resuming import StateFolder
 from streamsvm.settings import RunSettings
-from tests.library.support import messy, run_state
+from tests.library.support import messy, run_state, state, train
 
 RECORDS = [json.dumps(x | {"label": y}).encode() for x, y in messy(100)]
 
@@ -90,7 +90,7 @@ def test_settings_that_are_left_out_stay(tmp_path):
 @pytest.mark.parametrize(
     ("setting", "named"),
     [
-        ({"C": 3.0}, "C is 3.0"),
+        ({"power": 0.25}, "power is 0.25"),
         ({"multiclass": True}, "multiclass"),
         ({"categorical": ["amount"]}, "amount"),
         ({"ignore": ["colour"]}, "colour"),
@@ -100,6 +100,25 @@ def test_a_contradiction_is_refused_by_name(tmp_path, setting, named):
     start(tmp_path)
     with pytest.raises(SettingsError, match=named):
         start(tmp_path, **setting)
+
+
+@pytest.mark.parametrize(
+    "change",
+    [{"learning_rate": 0.01}, {"l2": 0.1}, {"class_weight": {True: 9.0}}, {"threshold": 0.2}],
+)
+def test_a_live_setting_changes_a_stored_model_as_assignment_does(tmp_path, change):
+    start(tmp_path, RECORDS[:50], C=2.0)
+    start(tmp_path, RECORDS[:50], **change)  # it holds, though this start learns nothing
+    model = train(OnlineSVM(C=2.0), messy(50))
+    model.change(**({"C": None} if "l2" in change else {}) | change)
+    assert state(start(tmp_path).model) == state(train(model, list(messy(100))[50:]))
+
+
+@pytest.mark.parametrize("window", [10, 70])
+def test_the_window_of_a_state_can_be_changed(tmp_path, window):
+    start(tmp_path / "changed", RECORDS[:95], window=65)
+    changed, whole = (start(tmp_path / name, window=window) for name in ("changed", "whole"))
+    assert changed.trainee.scorecard.figures() == pytest.approx(whole.trainee.scorecard.figures())
 
 
 @pytest.mark.parametrize("learned", [0, 50])

@@ -18,6 +18,9 @@ class Options(Rejecting, FileOptions, Rules):
     """Predict each record with a stored model, as JSON Lines. The state is not changed."""
 
     state: Path = Field(description="the folder that holds the model")
+    threshold: float | None = Field(
+        None, gt=0, lt=1, description="answer positive above this probability (default: as stored)"
+    )
     out: Path = Field(STDOUT, description="write to this file, not to standard output")
 
 
