@@ -87,7 +87,9 @@ def linear_forms(learner: Learner) -> list[tuple[dict[Hashable, float], float]]:
 
 
 def heaviest(learner: Learner, count: int) -> list[tuple[Hashable, Any, float]]:
-    names = _names(learner)
+    """The words of a field of ids are left out: each was learned from one sample, and is done."""
+    ids = tuple(f"{field}=" for field in learner.encoder.fields.seldom_repeating())
+    names = {slot: name for slot, name in _names(learner).items() if not str(name).startswith(ids)}
     slots = np.fromiter(names, np.intp, len(names))
     found, grown = [], _named_rules(learner)
     for output in range(len(learner.weights)):

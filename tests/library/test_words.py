@@ -76,6 +76,7 @@ def test_ids_stop_taking_names_and_users_do_not(caplog):
     names = list(run.model.weights)
     assert sum(name.startswith("order=") for name in names) <= 2000
     assert sum(name.startswith("user=") for name in names) > 3980
+    assert not any(name.startswith("order=") for name, *_ in run.model.heaviest(10_000))
     assert run.summary().rolling_accuracy > 0.9
     assert caplog.text.count("seldom come again") == caplog.text.count("--ignore order") == 1
 
