@@ -3,11 +3,11 @@ from libc.math cimport NAN, fabs
 from libc.stdint cimport uint64_t
 
 from streamsvm.features.fields cimport Fields, TextField
-from streamsvm.features.outline cimport outline, spells_missing
+from streamsvm.features.outline cimport hour_of, is_not_as_written, outline
 from streamsvm.features.tokens cimport Tokens
 from streamsvm.features.vector cimport SparseVector
 from streamsvm.features.vocabulary cimport Vocabulary
-from streamsvm.records.values cimport check_name, flatten, interpret, is_missing, normal
+from streamsvm.records.values cimport check_name, flatten, interpret, is_missing, is_spark_vector, normal
 
 cdef double LARGEST
 
@@ -60,7 +60,8 @@ cdef class Encoder:
     @cython.locals(field=TextField)
     cdef int _add_if_a_word(self, object name, str text) except -1
 
-    cdef int _add_if_a_time(self, object name, object value) except -1
+    cdef bint _add_if_a_time(self, object name, object value) except -1
+    cdef int _add_familiar_time(self, TextField field, str text) except -1
     cdef int _add_declared_time(self, object name, object value) except -1
 
     @cython.locals(hour=int, weekday=int)

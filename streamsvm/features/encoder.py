@@ -4,6 +4,7 @@ A number is the feature `field`, and a word is the feature `field=word`. One fie
 """
 
 from collections.abc import Hashable, Mapping
+from contextlib import suppress
 from typing import Any
 
 import cython
@@ -25,14 +26,22 @@ if not cython.compiled:
     from cython.cimports.streamsvm.features.encoder import ascii_of, is_ascii, letters_of, width_of
 
     from streamsvm.features.fields import Fields, TextField
-    from streamsvm.features.outline import outline, spells_missing
+    from streamsvm.features.outline import hour_of, is_not_as_written, outline
     from streamsvm.features.tokens import Tokens
     from streamsvm.features.vector import SparseVector
     from streamsvm.features.vocabulary import Vocabulary
-    from streamsvm.records.values import check_name, flatten, interpret, is_missing, normal
+    from streamsvm.records.values import (
+        check_name,
+        flatten,
+        interpret,
+        is_missing,
+        is_spark_vector,
+        normal,
+    )
 
 LARGEST = values.LARGEST
 WEEKDAYS = ("Mon", "Tue", "Wed", "Thu", "Fri", "Sat", "Sun")
+MOST_HOURS = 2**15
 
 
 def _plain_number(value: Any) -> float:
@@ -174,7 +183,10 @@ class Encoder:
     def add(self, name: Hashable, value: Any) -> None:
         """Add any field. The other ways into the row are short cuts to what this does."""
         if self.from_record and isinstance(value, (dict, list)):
-            flat = flatten({name: value}, self.fields.declared, not self.fields.reads_as_format_1)
+            takes_vectors = not self.fields.reads_as_format_1
+            flat = flatten({name: value}, self.fields.declared, takes_vectors)
+            if flat and takes_vectors and isinstance(value, dict) and is_spark_vector(value):
+                self.omits_zeros = True
             for inner_name, inner in flat.items():
                 self.add(inner_name, inner)
         elif not (type(value) is str and is_ascii(value) and self._add_familiar_text(name, value)):
@@ -185,6 +197,8 @@ class Encoder:
         kind = self.fields.declared.get(name)
         meaning = interpret(name, value, kind, self.from_record)
         if isinstance(meaning, str):
+            if kind is CATEGORY and not self.fields.reads_as_format_1:
+                meaning = values.whole_code(meaning)
             self._add_word(self._text_field(name), meaning, True)
         elif meaning is not None:
             self._add_number(name, meaning)
@@ -211,22 +225,32 @@ class Encoder:
             else:
                 self.undecided += 1
 
-    def _add_if_a_time(self, name: Hashable, value: Any) -> None:
+    def _add_if_a_time(self, name: Hashable, value: Any) -> bool:
         value = normal(value) if isinstance(value, str) else value
-        if times.is_time(value):
-            field = self._text_field(name)
-            if type(value) is str and is_ascii(value):
-                field.time_outline = outline(ascii_of(value), len(value))
-            self._add_time(field, times.hour_and_weekday(value))
+        if type(value) is float or not times.is_time(value):
+            return False
+        field = self._text_field(name)
+        if type(value) is str and is_ascii(value):
+            field.time_outline = outline(ascii_of(value), len(value))
+        self._add_time(field, times.hour_and_weekday(value))
+        return True
+
+    def _add_familiar_time(self, field: TextField, text: str) -> None:
+        """Reading a time is slow, so each hour is read once."""
+        key = hour_of(ascii_of(text), len(text))
+        moment = field.hours.get(key)
+        if moment is None:
+            if len(field.hours) == MOST_HOURS:
+                field.hours.clear()
+            moment = field.hours[key] = times.hour_and_weekday(text)
+        self._add_time(field, moment)
 
     def _add_declared_time(self, name: Hashable, value: Any) -> None:
         """One that cannot be read gives nothing. Where it moves a clock, it is refused there."""
-        try:
-            moment = times.of_seconds(parse_time(value))
-        except RecordError:
-            self._add_if_a_time(name, value)
-        else:
-            self._add_time(self._text_field(name), moment)
+        if not self._add_if_a_time(name, value):
+            with suppress(RecordError):
+                moment = times.of_seconds(parse_time(value))
+                self._add_time(self._text_field(name), moment)
 
     def _add_time(self, field: TextField, moment: tuple[int, int]) -> None:
         if not field.time_names:
@@ -247,14 +271,18 @@ class Encoder:
     def _add_familiar_text(self, name: Hashable, text: str) -> bool:
         """Whether that was all: the text is plainly a word, or a time like the field's last."""
         field = self.fields.of_text.get(name)
-        if field is None or not field.takes_words or spells_missing(ascii_of(text), len(text)):
+        if field is None or not (field.takes_words or field.time_outline):
+            return False
+        if is_not_as_written(ascii_of(text), len(text)):
             return False
         shape = 0 if field.is_category else outline(ascii_of(text), len(text))
-        if shape == 0:
+        if shape == 0 and field.takes_words:
             self._add_word(field, text, True)
-        elif shape == field.time_outline:
-            self._add_time(field, times.hour_and_weekday(text))
-        return shape == 0 or shape == field.time_outline
+        elif shape != 0 and shape == field.time_outline:
+            self._add_familiar_time(field, text)
+        else:
+            return False
+        return True
 
     def _add_code(self, name: Hashable, text: str) -> None:
         """A program that passes "75001" may mean a number or a category, so it is both."""

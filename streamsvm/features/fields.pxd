@@ -15,6 +15,7 @@ cdef class TextField:
     cdef bint takes_words, is_category
     cdef readonly long long words
     cdef list time_names
+    cdef dict hours
     cdef readonly bint has_ambiguous_dates
     cdef public Probation probation
 

@@ -34,6 +34,8 @@ class TextField:
         """That of the last date or time that it held."""
         self.time_names: list[tuple[int, str]] = []
         """The keys and names of its hours and then its weekdays, once it has held a time."""
+        self.hours: dict[int, tuple[int, int]] = {}
+        """The hour and weekday of its recent times, by their `hour_of`."""
         self.has_ambiguous_dates = False
         self.probation = Probation()
 

@@ -10,9 +10,16 @@ cdef uint64_t[48] MISSING_KEYS
 cdef unsigned char[128] OPENS_MISSING
 
 @cython.locals(start=Py_ssize_t, key=uint64_t, at=Py_ssize_t, k=int)
-cdef bint spells_missing(const unsigned char* text, Py_ssize_t size) noexcept nogil
+cdef bint is_not_as_written(const unsigned char* text, Py_ssize_t size) noexcept nogil
 
 cdef uint64_t outline(const unsigned char* text, Py_ssize_t size) noexcept nogil
+
+@cython.locals(
+    key=uint64_t, at=Py_ssize_t, run_start=Py_ssize_t, letter=cython.uchar, is_past_hour=bint,
+    is_zone=bint, follows_date=bint,
+)
+cdef uint64_t hour_of(const unsigned char* text, Py_ssize_t size) noexcept nogil
+
 cdef bint _is_digit(int letter) noexcept nogil
 
 @cython.locals(

@@ -23,13 +23,16 @@ MISSING_KEYS = [*map(fingerprint, sorted(MISSING)), *[0] * (48 - len(MISSING))]
 OPENS_MISSING = [any(word[:1] == chr(letter) for word in MISSING) for letter in range(128)]
 
 
-def spells_missing(text: Any, size: int) -> bool:
-    """Whether `size` ASCII letters are, but for spaces, one of the spellings of a missing value."""
+def is_not_as_written(text: Any, size: int) -> bool:
+    """Whether `size` ASCII letters may mean something else even in a category: they spell a
+    missing value, or end like a whole number that was saved as a float."""
     start = 0
     while start < size and text[start] <= ord(" "):
         start += 1
     while start < size and text[size - 1] <= ord(" "):
         size -= 1
+    if size - start > 2 and text[size - 2] == ord(".") and text[size - 1] == ord("0"):
+        return True
     if start == size or size - start > LONGEST_MISSING or not OPENS_MISSING[text[start]]:
         return False
     key = FNV_BASIS
@@ -52,6 +55,26 @@ def outline(text: Any, size: int) -> int:
     if _is_digit(first) or first == ord(".") or SHORTEST_NAMED_DATE <= size <= LONGEST_TIME:
         return _shape(text, size) if _has_the_parts(text, size) else 0
     return _shape(text, size) if _is_named_number(text, size) else 0
+
+
+def hour_of(text: Any, size: int) -> int:
+    """A fingerprint of a time without its minutes and seconds. Times that are written in one way
+    and have the same one lie in the same hour."""
+    key, run_start, is_past_hour, is_zone = FNV_BASIS, 0, False, False
+    for at in range(size):
+        letter = text[at]
+        if not _is_digit(letter):
+            follows_date = run_start > 0 and ord("-") <= text[run_start - 1] <= ord("/")
+            is_zone |= is_past_hour and (letter == ord("+") or letter == ord("-"))
+            is_past_hour |= letter == ord(":") and at - run_start <= 2 and not follows_date
+            run_start = at + 1
+        elif is_past_hour and not is_zone and not (text[at - 1] == ord(":") and letter > ord("5")):
+            letter = ord("0")
+        key = extend(key, letter)
+    if is_zone and not text[size - 2] == text[size - 1] == ord("0"):  # the minutes may carry over
+        for at in range(size):
+            key = extend(key, text[at])
+    return key
 
 
 def _is_digit(letter: int) -> bool:

@@ -13,7 +13,7 @@ import numpy as np
 if not cython.compiled:
     from streamsvm.features.vocabulary import scramble
 
-FREE_NAMES = 1000
+FREE_NAMES = 2000
 RETURNS_NEEDED = 20
 WORDS_PER_RETURN = 100  # at most this many words are withheld for each that comes again
 TELLING = 500  # this many withheld words show that a field's words seldom come again

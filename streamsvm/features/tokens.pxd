@@ -1,7 +1,7 @@
 cimport cython
 from libc.stdint cimport uint64_t
 
-from streamsvm.features.outline cimport outline, spells_missing
+from streamsvm.features.outline cimport outline, is_not_as_written
 from streamsvm.features.vocabulary cimport Vocabulary, extend, lower_case
 from streamsvm.records.columns cimport Texts
 

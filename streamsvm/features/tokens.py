@@ -17,7 +17,7 @@ if not cython.compiled:
     from cython.cimports.streamsvm.features.tokens import is_alnum, is_space, letter_at
     from cython.cimports.streamsvm.features.vocabulary import extend, lower_case
 
-    from streamsvm.features.outline import outline, spells_missing
+    from streamsvm.features.outline import is_not_as_written, outline
     from streamsvm.features.vocabulary import Vocabulary
     from streamsvm.records.columns import Texts
 
@@ -28,7 +28,7 @@ TOKEN = np.dtype(
 IN_WORD = [ord(c.lower()) if c.isalnum() or c == "_" else 0 for c in map(chr, range(128))]
 PLAIN_WORD, ASCII, OTHER = 0, 1, 2
 """What a row of text is known to be. One that is merely ASCII may spell a number or a time. The
-others are not ASCII, or spell a missing value, and have no tokens yet."""
+others are not ASCII, or may not be meant as written, and have no tokens yet."""
 
 
 def _in_word(letter: int) -> int:
@@ -126,7 +126,7 @@ class TokenizedTexts(Texts):
         text = cython.address(self.data[0])
         for i in range(self.offsets.shape[0] - 1):
             start, stop = self.offsets[i], self.offsets[i + 1]
-            if self.sorts[i] != OTHER and spells_missing(text + start, stop - start):
+            if self.sorts[i] != OTHER and is_not_as_written(text + start, stop - start):
                 self.sorts[i] = OTHER
             if self.sorts[i] != OTHER:
                 self.tokens.scan(self.prefix, text, 1, start, stop)

@@ -15,7 +15,14 @@ cdef extern from "Python.h" nogil:
     unsigned int to_lower "Py_UNICODE_TOLOWER"(unsigned int letter)
 
 cdef inline unsigned int lower_case(unsigned int letter) noexcept nogil:
-    return letter | (letter - 65U < 26U) << 5 if letter < 128 else to_lower(letter)
+    # Typographic dashes and quotation marks become the plain ones too.
+    if letter < 128:
+        return letter | (letter - 65U < 26U) << 5
+    if 0x2010 <= letter <= 0x2015:
+        return ord("-")
+    if 0x2018 <= letter <= 0x201F:
+        return ord("'") if letter < 0x201C else ord('"')
+    return to_lower(letter)
 
 @cython.locals(text=str, key=uint64_t, letter=Py_UCS4, is_word=bint)
 cpdef uint64_t caseless_fingerprint(object name) except? 0

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from copy import copy
 from datetime import UTC, date, datetime
 from typing import Any
 
@@ -19,7 +20,7 @@ def take_roles(
     """The records without these fields, and a column for each. The given ones stay whole."""
     found = [role for role in roles if role and _occurs(role, records)]
     if found:
-        records = [None if record is None else record.copy() for record in records]
+        records = [record.copy() if type(record) is dict else copy(record) for record in records]
     columns: list[Column | None] = []
     for role in roles:
         if role and role in found:

@@ -115,6 +115,11 @@ def _interpret_text(
     return spelled if spelled == spelled else None
 
 
+def whole_code(text: str) -> str:
+    """A category such as 75001, which a table with gaps has saved as 75001.0."""
+    return text[:-2] if text.endswith(".0") and text[:-2].lstrip("-").isdigit() else text
+
+
 def normal(text: Any) -> str:
     """Systems differ in how they spell an accent, a digit or a space."""
     return normalize("NFKC", str(text)).strip()

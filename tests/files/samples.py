@@ -26,6 +26,8 @@ from streamsvm_adapters.messages.message import Message
 
 BLOCK_SIZES = [1, 300, 4096, BLOCK_SIZE]
 """From a line a batch to a whole file."""
+LINEAR = {"kernel": "linear"}
+"""Grown features depend on the fields' names, and have weights of their own."""
 NOTES = ["late, again", 'said "no"', "café au lait", "two\nlines", "ok"]
 
 

@@ -42,6 +42,14 @@ def test_a_sparse_row_leaves_out_zeros_and_first_levels(save):
     ]
 
 
+def test_sparse_rows_give_the_model_of_libsvm(replayed):
+    header = "@relation r\n" + "".join(f"@attribute {n} real\n" for n in range(4)) + "@data\n"
+    cells = [(n % 3, row["amount"], row["label"]) for n, row in enumerate(ROWS)]
+    arff = header + "".join(f"{{{index} {value}, 3 {y}}}\n" for index, value, y in cells)
+    libsvm = "".join(f"{y} {index}:{value}\n" for index, value, y in cells)
+    assert replayed("a.arff", arff).model == replayed("a.svm", libsvm).model
+
+
 def test_rows_that_end_in_a_comma_are_read_in_bulk(save, monkeypatch):
     rows = "".join(f"clear,{n},x,{('no', 'yes')[n % 2]}\n" for n in range(1500))
     expected = learn(save("a.arff", HEADER + rows)).model

@@ -1,15 +1,17 @@
 """The types that Parquet and Avro have and JSON lacks."""
 
 import datetime
+import io
 import uuid
 from decimal import Decimal
 
+import fastavro
 import pyarrow as pa
 import pytest
 
 from streamsvm.errors import StreamsvmError
 from streamsvm_adapters import read
-from tests.files.samples import as_avro, as_jsonl, as_parquet, learn, records
+from tests.files.samples import LINEAR, as_avro, as_jsonl, as_parquet, learn, records
 
 ID = uuid.UUID(int=2**100)
 
@@ -69,10 +71,10 @@ def test_sparks_vectors_give_the_model_of_the_same_rows_as_libsvm(replayed):
         rows.append({"features": vector, "label": row["label"]})
         entries = zip(vector["indices"] or [0, 1], vector["values"], strict=True)
         lines.append(f"{row['label']} {' '.join(f'{i}:{value}' for i, value in entries)}\n")
-    expected = replayed("a.svm", "".join(lines)).scores
-    assert replayed("a.parquet", as_parquet(rows)).scores == expected
-    assert replayed("a.jsonl", as_jsonl(rows)).scores == expected
-    assert replayed("a.parquet", as_parquet(rows), features="features").scores == expected
+    expected = replayed("a.svm", "".join(lines), **LINEAR).scores
+    assert replayed("a.parquet", as_parquet(rows), **LINEAR).scores == expected
+    assert replayed("a.jsonl", as_jsonl(rows), **LINEAR).scores == expected
+    assert replayed("a.parquet", as_parquet(rows), features="features", **LINEAR).scores == expected
 
 
 def test_avro_logical_types_are_read_as_json_would_spell_them(replayed):
@@ -83,6 +85,8 @@ def test_avro_logical_types_are_read_as_json_would_spell_them(replayed):
         "key": {"type": "string", "logicalType": "uuid"},
         "size": {"type": "enum", "name": "Size", "symbols": ["S", "L"]},
         "tags": {"type": "array", "items": "string"},
+        "paid": {**decimal, "type": "fixed", "name": "Money", "size": 4},
+        "owed": "Money",
         "label": "boolean",
     }
     at = datetime.datetime(2024, 5, 6, 7, tzinfo=datetime.UTC)
@@ -90,12 +94,30 @@ def test_avro_logical_types_are_read_as_json_would_spell_them(replayed):
         {"price": Decimal("0.07"), "at": at, "key": ID, "size": "S", "tags": ["x"], "label": True},
         {"price": None, "at": at, "key": ID, "size": "L", "tags": [], "label": False},
     ]
+    money = {"paid": Decimal("1.25"), "owed": Decimal("2.50")}
+    rows = [row | money for row in rows]
     as_json = [
-        row | {"price": row["price"] and 0.07, "at": at.isoformat(), "key": str(ID)} for row in rows
+        row
+        | {"price": row["price"] and 0.07, "at": at.isoformat(), "key": str(ID)}
+        | {"paid": 1.25, "owed": 2.5}
+        for row in rows
     ]
     expected = replayed("a.jsonl", as_jsonl(as_json)).model
     for codec in ("null", "deflate", "snappy", "zstandard", "bzip2", "xz"):
         assert replayed("a.avro", as_avro(rows, types, codec=codec)).model == expected
+
+
+def test_avro_that_nests_without_end_is_an_error_and_no_crash(save):
+    types = {"next": ["null", "Row"]}
+    assert len(list(read(save("a.avro", as_avro([{"next": {"next": None}}], types))))) == 1
+    empty = as_avro([{"next": None}], types)
+    header, mark = empty[: empty.index(b"sixteen letters!") + 16], empty[-16:]
+    deep = b"\x02" * 2**20 + b"\0"
+    block = io.BytesIO()
+    for count in (1, len(deep)):
+        fastavro.schemaless_writer(block, "long", count)
+    with pytest.raises(StreamsvmError, match="not a sound Avro file"):
+        learn(save("b.avro", header + block.getvalue() + deep + mark))
 
 
 def test_avro_that_is_cut_short_is_an_error(save):

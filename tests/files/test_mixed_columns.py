@@ -10,6 +10,7 @@ import pytest
 from streamsvm.protocols import Batch
 from streamsvm_adapters import arrow
 from tests.files.samples import (
+    LINEAR,
     as_csv,
     as_jsonl,
     as_parquet,
@@ -98,7 +99,7 @@ def test_a_word_among_levels_is_published_as_it_is_learned(save):
     sent = [value for _, value, _ in published(path)]
     assert sent[2:4] == [b'{"doors":4,"label":"1"}', b'{"doors":"5more","label":"1"}']
     assert state(learn_messages(sent)) == learn(path).model
-    assert set(learn(path).run.model.weights) == {"doors", "doors=5more"}
+    assert set(learn(path, **LINEAR).run.model.weights) == {"doors", "doors=5more"}
 
 
 def test_a_published_code_keeps_its_zeros_for_a_consumer_that_declares_it(save):

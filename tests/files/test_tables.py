@@ -8,7 +8,7 @@ import pytest
 
 from streamsvm.errors import StreamsvmError
 from streamsvm_adapters import read
-from tests.files.samples import FORMATS, as_csv, learn, records
+from tests.files.samples import FORMATS, LINEAR, as_csv, learn, records
 
 ROWS = records()
 CLEAN = as_csv(ROWS).decode()
@@ -114,8 +114,8 @@ def test_names_in_another_case_continue_the_same_weights(save):
 
 @pytest.mark.parametrize("label", ["6", "-1"])
 def test_without_a_header_columns_are_numbered(label, replayed, save):
-    outcome = replayed("a.csv", as_csv(ROWS, header=False), header=False, label=label)
-    assert outcome.scores == learn(save("b.csv", CLEAN)).scores
+    outcome = replayed("a.csv", as_csv(ROWS, header=False), header=False, label=label, **LINEAR)
+    assert outcome.scores == learn(save("b.csv", CLEAN), **LINEAR).scores
     assert {"1", "2=red"} <= set(outcome.run.model.weights)
 
 
@@ -174,7 +174,7 @@ def test_the_files_other_dates_tell_the_day_from_the_month(form, rules, replayed
         for one in (form, "%Y-%m-%dT%H:%M")
     ]
     assert models[0].model == models[1].model
-    assert len(models[0].run.model.weights) == 24 + 7
+    assert models[0].run.summary().features == 24 + 7
 
 
 @pytest.mark.parametrize("form", ["csv", "jsonl", "parquet"])

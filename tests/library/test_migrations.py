@@ -35,6 +35,17 @@ def test_a_migrated_run_has_the_names_that_are_stored_today():
     assert names(snapshot(StateFolder(FORMAT_1).load())) == names(migrated["run"])
 
 
+def test_an_old_model_goes_on_reading_values_as_it_did():
+    model = OnlineSVM.load(FORMAT_1 / "default.svm")
+    before = set(model.weights)
+    assert model.decision_one({"colour": "RED"}) == model.decision_one({})
+    assert model.decision_one({"colour": "red"}) != model.decision_one({})
+    model = pickle.loads(pickle.dumps(model))
+    for colour in ("RED", "NA"):
+        model.learn_one({"colour": colour, "at": "2024-05-06"}, model.classes[1])
+    assert set(model.weights) - before == {"colour=RED"}
+
+
 def test_a_parameter_that_a_migration_forgot_never_takes_its_default():
     state = OnlineSVM().__getstate__()
     del state["parameters"]["kernel"]

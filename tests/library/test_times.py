@@ -60,6 +60,18 @@ def test_what_is_not_known_is_left_out(value, features):
     assert features_of(value) == features
 
 
+def test_what_is_remembered_of_an_hour_holds_for_no_other():
+    rng, model = random.Random(0), OnlineSVM(adaptive=False)
+    forms = ["%Y-%m-%d %H:%M:%S", "%d/%b/%y:%H:%M:%S %z", "%Y-%m-%dT%H:%M:%S.%f%z", "%I:%M %p"]
+    for form in forms:
+        for _ in range(100):
+            zone = datetime.timezone(datetime.timedelta(minutes=rng.choice([0, 120, 330, 360])))
+            at = MOMENT.replace(tzinfo=zone) + datetime.timedelta(seconds=rng.randrange(30_000))
+            model.learn_one({"at": f"{at:{form}}"}, True)
+            hour = (at.astimezone(datetime.UTC) if "%z" in form else at).hour
+            assert f"at.hour={hour} " in model.debug_one({"at": f"{at:{form}}"})
+
+
 def test_an_ambiguous_date_gets_a_notice(caplog):
     send(new_run(), *[{"at": "01/02/2024", "label": 1}] * 3)
     assert caplog.text.count("'at' has dates such as 01/02/2024") == 1

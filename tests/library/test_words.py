@@ -42,6 +42,16 @@ def test_a_category_is_one_in_any_letter_case(settings):
     assert model.decision_one({"a": "sPAIN"}) == model.decision_one({"a": "Spain"}) < 0
 
 
+def test_typographic_marks_are_the_plain_ones():
+    cells = ["d'Azur", "1-2 days", "d\u2019Azur", "1\u20132 days"] * 5
+    assert in_every_shape(cells, [0, 1] * 10).summary().features == 5
+
+
+def test_a_code_that_was_saved_as_a_float_is_the_same_category():
+    run = in_every_shape(["75001", "1.50", "75001.0", "v1.0"] * 5, [0, 1] * 10, categorical=["a"])
+    assert list(run.model.weights) == ["a=75001", "a=1.50", "a=v1.0"]
+
+
 def test_tags_ignore_letter_case_and_fields_do_not():
     run = new_run()
     send(run, {"tags": ["Red", "NA"], "x": 1, "label": 1}, {"tags": ["RED"], "X": 1, "label": 0})
@@ -97,9 +107,9 @@ def test_a_word_that_does_come_again_is_learned_in_a_field_of_ids():
 
 def test_the_probation_outlasts_saving_and_merging():
     samples = [({"order": one["order"], "user": one["user"]}, one["label"]) for one in orders(4000)]
-    half = train(OnlineSVM(), samples[:1200])
+    half = train(OnlineSVM(), samples[:2100])
     parts = [
-        train(pickle.loads(pickle.dumps(half)), some) for some in (samples[1200:], samples[2000:])
+        train(pickle.loads(pickle.dumps(half)), some) for some in (samples[2100:], samples[3000:])
     ]
     assert state(parts[0]) == state(train(OnlineSVM(), samples))
     merged = merge_learners(half._learner, [part._learner for part in parts])

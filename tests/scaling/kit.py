@@ -27,8 +27,9 @@ def require_spark():
 
 
 def named(numbers):
-    """Records that each have a name of their own."""
-    return [{"name": f"n{number}", "label": number % 3 == 0} for number in numbers]
+    """Records that each have a name of their own. It is a tag, as a plain word that never comes
+    again would be taken for an id."""
+    return [{"name": [f"n{number}"], "label": number % 3 == 0} for number in numbers]
 
 
 def times_learned(run):

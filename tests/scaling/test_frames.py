@@ -150,7 +150,7 @@ def test_partitions_agree_on_kinds_and_labels_and_rejects_keep_their_place(spark
         add_file(folder, [{"key": f"{key}{n}", "body": body} for n, body in enumerate(bodies)])
     rejects = state.parent / "rejects.jsonl"
     frame, sinks = stream(spark, folder), [RejectsFile(rejects)]
-    learn(frame, state, json="body", place=["key"], sinks=sinks, until_end=True)
+    learn(frame, state, json="body", place=["key"], sinks=sinks, until_end=True, numeric=["amount"])
     run = StateFolder(state).load()
     assert (run.samples, run.view.kinds()["amount"], run.model.classes) == (40, "number", [-1, 1])
     found = {
@@ -170,9 +170,9 @@ def test_files_are_read_as_replay_reads_them(spark, folder, state):
     (day / "b.jsonl").write_text('{"a": 1, "new": "x", "label": 1}\n')
     (day / "c.parquet").write_text("damaged")
     with pytest.raises(StreamsvmError, match=r"c\.parquet is not a Parquet file"):
-        learn_files(spark, folder, state)
+        learn_files(spark, folder, state, numeric=["a"])
     (day / "c.parquet").write_text("")
-    run, [reject] = learn_files(spark, folder, state)
+    run, [reject] = learn_files(spark, folder, state, numeric=["a"])
     assert (run.samples, run.view.kinds()) == (19, {"a": "number", "new": "string"})
     assert (reject["file"], reject["line"], reject["raw"].strip()) == (
         str(day / "a.csv"),
@@ -203,6 +203,17 @@ def test_partitions_of_one_class_each_are_mixed(spark, folder, state):
     assert run.summary().accuracy < 0.995  # not the perfect score of a model that sees one class
     held_out = records(1000, 1)
     assert sum(row.pop("label") == run.model.predict_one(row) for row in held_out) > 970
+
+
+@pytest.mark.parametrize(("is_url", "count"), [(False, 40), (True, 40), (False, 6000)])
+def test_folders_named_after_fields_give_those_fields(spark, folder, state, is_url, count):
+    """With many rows of one class to a file, Spark reads the files itself, to mix them."""
+    folder.mkdir()
+    for shop, label in (("a", True), ("b", False)):
+        add_file(folder / f"shop={shop}", [{"a": n % 7, "label": label} for n in range(count // 2)])
+    run, _ = learn_files(spark, folder.as_uri() if is_url else folder, state)
+    assert run.samples == count
+    assert run.model.weights["shop=a"] > run.model.weights["shop=b"]
 
 
 def test_ml_vectors_are_lists_of_numbers(spark, folder, state):

@@ -53,6 +53,13 @@ def reader(text: str, references: Mapping[str, str]) -> ValueReader:
     return read_value
 
 
+def is_safe_to_compile(schema: Any) -> bool:
+    """Whether fastavro's compiled reader may read values of this parsed record schema, which
+    would crash on deep nesting. Raises for a schema that no reader should be given."""
+    _refuse_endless_arrays(schema, schema["__named_schemas"])
+    return not _is_recursive(schema["__named_schemas"])
+
+
 def converter(schema: Any) -> Converter:
     """Makes what fastavro has read with this parsed schema plain, in place."""
     named = schema.get("__named_schemas", {}) if isinstance(schema, dict) else {}

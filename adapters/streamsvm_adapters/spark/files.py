@@ -13,6 +13,7 @@ from pyspark.sql import DataFrame, SparkSession, functions
 
 from streamsvm.errors import SettingsError
 from streamsvm_adapters.files.formats import detection
+from streamsvm_adapters.files.partitions import partition_of
 from streamsvm_adapters.spark.partition import Layout
 
 # By default, Spark passes over a file that is a week older than the newest one that it has read.
@@ -36,8 +37,12 @@ def stream(
         return paths, Layout(files=options, folders=(os.path.abspath(path),))
     if options.get("format") not in (None, "parquet"):
         raise SettingsError("--format: from a URL, Spark reads only Parquet")
-    schema = spark.read.parquet(path, mergeSchema=True, recursiveFileLookup=True).schema
-    return _placed(reader.schema(schema).parquet(path))
+    # Spark takes fields from the names of folders only when it does not look into all of them.
+    names = spark.read.parquet(path, recursiveFileLookup=True).inputFiles()
+    below = os.path.basename(path.rstrip("/")) + "/"
+    recursive = not any("=" in os.path.dirname(name.rpartition(below)[2]) for name in names)
+    schema = spark.read.parquet(path, mergeSchema=True, recursiveFileLookup=recursive).schema
+    return _placed(reader.option("recursiveFileLookup", recursive).schema(schema).parquet(path))
 
 
 def opened(paths: DataFrame, layout: Layout) -> tuple[DataFrame, Layout]:
@@ -45,7 +50,10 @@ def opened(paths: DataFrame, layout: Layout) -> tuple[DataFrame, Layout]:
     names = [row.path for row in paths.collect()]
     given = (layout.files or {}).get("format")
     if names and all((given or detection.by_name(name)) == "parquet" for name in names):
-        return _placed(paths.sparkSession.read.parquet(*names, mergeSchema=True))
+        reader = paths.sparkSession.read
+        if any(partition_of(name.removeprefix("file:"), layout.folders) for name in names):
+            reader = reader.option("basePath", f"file:{layout.folders[0]}")
+        return _placed(reader.parquet(*names, mergeSchema=True))
     log.warning("only Parquet can be shuffled: text files are learned in their own order")
     return paths, layout
 

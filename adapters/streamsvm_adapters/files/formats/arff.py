@@ -8,7 +8,7 @@ import numpy as np
 from streamsvm.errors import RecordError, StreamsvmError, quote
 from streamsvm.records.batch import Head
 from streamsvm.records.decoding import too_large
-from streamsvm.records.rows import Records
+from streamsvm.records.rows import NonZeros, Records
 from streamsvm.records.schema import Schema
 from streamsvm.records.values import MAX_FIELDS, MAX_RECORD_BYTES, number
 from streamsvm_adapters.files.formats.csv.bulk import BulkReader
@@ -157,7 +157,7 @@ class _Reader:
             raise RecordError(message, "unreadable")
         return dict(zip(self._names, map(_unquoted, values), strict=False))
 
-    def _sparse(self, text: str) -> dict[str, Any]:
+    def _sparse(self, text: str) -> dict[Any, Any]:
         """`{index value, index value}`"""
         inside, brace, rest = text[1:].rpartition("}")
         if not brace or rest.lstrip()[:1] not in "%":
@@ -168,7 +168,7 @@ class _Reader:
             if not match or int(match[1]) >= len(self._names):
                 raise RecordError(f"{quote(entry)} is no attribute's index and value", "unreadable")
             cells[int(match[1])] = _unquoted(match[2])
-        return {self._names[place]: cells[place] for place in sorted(cells)}
+        return NonZeros((self._names[place], cells[place]) for place in sorted(cells))
 
 
 def _values(text: str) -> list[str]:

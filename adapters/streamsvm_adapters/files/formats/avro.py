@@ -7,13 +7,14 @@ from itertools import islice
 from typing import Any, BinaryIO
 
 import fastavro
+from fastavro import _read_py
 from pydantic_core import to_json
 
 from streamsvm.errors import StreamsvmError
 from streamsvm.records.batch import Head
 from streamsvm.records.rows import Records
 from streamsvm_adapters.files.formats.reading import HEAD_RECORDS, Context, RowBatch
-from streamsvm_adapters.messages.avro import converter
+from streamsvm_adapters.messages.avro import converter, is_safe_to_compile
 
 _RECORDS_PER_BYTE = 2**-10
 """A decoded record takes far more memory than its bytes, so a batch has few of them."""
@@ -44,10 +45,13 @@ def _records(name: str, file: BinaryIO, done: int) -> Iterator[tuple[dict[str, A
     """Each record after the first `done`, with its share of the bytes of its block."""
     try:
         blocks: Any = fastavro.block_reader(file)
-        schema = blocks.writer_schema
+        schema: Any = fastavro.parse_schema(blocks.writer_schema)
         if not isinstance(schema, dict) or schema["type"] != "record":
             raise StreamsvmError(f"{name} holds Avro values that are not records")
         as_json = converter(schema)
+        if not is_safe_to_compile(schema):
+            file.seek(0)
+            blocks = _read_py.block_reader(file)
         for block in blocks:
             if done < block.num_records:
                 size = block.bytes_.getbuffer().nbytes / block.num_records

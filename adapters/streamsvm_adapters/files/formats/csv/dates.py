@@ -16,7 +16,9 @@ class DateOrder(NamedTuple):
 
     def respell(self, cells: list[str]) -> list[str]:
         """Each date with its year first, which can be read in only one way."""
-        return list(map(self._respelled, cells))
+        parts = [cell.lstrip().partition(" ") for cell in cells]
+        days = {day: self._respelled(day) for day in {day for day, _, _ in parts}}
+        return [days[day] + space + rest for day, space, rest in parts]
 
     def _respelled(self, cell: str) -> str:
         match = _DATE.match(cell)
