@@ -17,6 +17,7 @@ SUITES: list[str] = [
     "one_sample",
     "batch",
     "production",
+    "late_labels",
     "files",
     "spark",
     "kafka",

@@ -1,13 +1,12 @@
-"""What a long life costs: a full buffer of late labels, endless new names, a reversed concept."""
+"""What a long life costs: endless new names, and a reversed concept."""
 
-import json
 import tempfile
 from pathlib import Path
 
 import numpy as np
 
 from benchmarks import samples
-from benchmarks.harness import STREAMSVM, Figure, Row, process, timed
+from benchmarks.harness import Figure, timed
 from streamsvm import OnlineSVM
 from streamsvm.protocols import Batch
 from streamsvm.records.batch import Samples
@@ -15,47 +14,6 @@ from streamsvm.records.columns import Numbers
 from streamsvm.records.rows import Matrix
 from streamsvm.run.run import Run
 from streamsvm.settings import RunSettings
-
-
-def late_labels(count):
-    """Whole processes with a state folder, so that loading and saving the buffer count too."""
-    X, y = samples.dense(count, 20)
-    stream = samples.pairs(X.round(3), y)
-    with tempfile.TemporaryDirectory() as name:
-        folder = Path(name)
-        with (
-            (folder / "waiting.jsonl").open("w") as waiting,
-            (folder / "joined.jsonl").open("w") as joined,
-        ):
-            for i, (x, label) in enumerate(stream):
-                features = json.dumps(x)[1:]
-                print(f'{{"id": "w{i}", {features}', file=waiting)
-                print(
-                    f'{{"id": "j{i}", {features}\n{{"id": "j{i}", "label": {int(label)}}}',
-                    file=joined,
-                )
-        (folder / "first.jsonl").write_text('{"id": "first", "f0": 1, "label": 1}\n')
-
-        def replay(state, *files):
-            options = (
-                "--id",
-                "id",
-                "--max-pending",
-                2 * count,
-                "--state",
-                folder / state,
-                "--json",
-            )
-            return process(*STREAMSVM, "replay", *(folder / file for file in files), *options)
-
-        replay("full", "first.jsonl", "waiting.jsonl")
-        replay("empty", "first.jsonl")
-        full, empty = replay("full", "joined.jsonl"), replay("empty", "joined.jsonl")
-    rates = (2 * count / run.seconds for run in (full, empty))
-    accuracies = (json.loads(run.stdout)["accuracy"] for run in (full, empty))
-    work = f"late labels, {count:,} pending"
-    yield Row(work, "ourselves, none pending", *rates, "records/s", 0.5, *accuracies)
-    yield Figure(f"{work}: peak memory", full.peak_mb, "MB")
 
 
 def new_names(count):
@@ -93,7 +51,6 @@ def reversal(count, seed):
 
 
 def rows(scale):
-    yield from late_labels(int(1_000_000 * scale))
     yield from new_names(int(10_000_000 * scale))
     count = int(10_000_000 * scale)
     needed, wrong_events = zip(*(reversal(count, seed) for seed in range(5)), strict=True)

@@ -85,7 +85,7 @@ spec:
             requests:
               cpu: 500m
               memory: 512Mi
-            # Records that wait for late labels need more: raise it with --max-pending.
+            # Late labels take about 15 bytes of it for each id, and the rest of the volume.
             limits:
               memory: 2Gi
           securityContext:

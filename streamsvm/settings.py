@@ -114,7 +114,9 @@ class Rules(Settings):
 class Waiting(Settings):
     """How records wait for late labels."""
 
-    max_pending: int = Field(1_000_000, ge=1, description="most ids that wait, and most remembered")
+    max_pending: int | None = Field(
+        None, ge=1, description="most ids that wait, and most remembered (default: no limit)"
+    )
     max_age: Duration = Field(30 * 86400, description="how long an id waits, in the stream's time")
     expired_label: Any = Field(None, description="the label of a record that waited out max_age")
     delay: int = Field(0, ge=0, description="simulate labels that come this many samples late")

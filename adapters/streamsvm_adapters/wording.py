@@ -29,6 +29,13 @@ def percent(share: float | None) -> str:
     return "-" if share is None else f"{share:.{3 if 0 < share < 0.01 else 1}%}"
 
 
+def duration(seconds: float) -> str:
+    """In the largest unit of which there is one, as a flag would take it."""
+    units = ((86400, "d"), (3600, "h"), (60, "m"))
+    size, unit = next((one for one in units if seconds >= one[0]), (1, "s"))
+    return f"{seconds / size:.1f}{unit}"
+
+
 def plain(name: object, width: int = 60) -> str:
     """A user's name or label, cut to `width`, with control characters escaped."""
     text = "".join(c if c.isprintable() else repr(c)[1:-1] for c in str(name)[: width + 1])

@@ -57,3 +57,58 @@ groups:
           severity: warning
         annotations:
           summary: No checkpoint for ten minutes. A restart would repeat all work since the last.
+
+      # It needs no label. 1.1 is ln(3), and the 0.001 keeps a handful of flags from counting.
+      - alert: StreamsvmFlaggedShareMoved
+        expr: >
+          abs(ln(
+            (avg_over_time(streamsvm_rolling_flagged[1h]) + 0.001)
+            / (avg_over_time(streamsvm_rolling_flagged[7d] offset 1d) + 0.001)
+          )) > 1.1
+        for: 1h
+        labels:
+          severity: warning
+        annotations:
+          summary: The share of records that the model flags is far from what it was last week.
+
+      - alert: StreamsvmLabelsStopped
+        expr: >
+          increase(streamsvm_late_labels_total[1d]) < 0.1 * (
+            increase(streamsvm_unlabelled_total[1d])
+            * increase(streamsvm_late_labels_total[7d] offset 1d)
+            / (increase(streamsvm_unlabelled_total[7d] offset 1d) > 0)
+            > 20
+          )
+        for: 1h
+        labels:
+          severity: warning
+        annotations:
+          summary: Records still come, and their labels have all but stopped.
+
+      # One class has all the new samples, and the others had a share that predicts 20 of them.
+      # A model that has only ever seen one class is given a share of 1 in 1,000.
+      - alert: StreamsvmLearningOneClass
+        expr: >
+          count without (actual) (
+            sum without (predicted) (increase(streamsvm_confusion_total[6h])) > 0
+          ) == 1
+          and sum without (actual) (
+            (sum without (predicted) (increase(streamsvm_confusion_total[6h])) > 0)
+            * clamp_min(
+              1 - sum without (predicted) (streamsvm_confusion_total)
+              / ignoring (actual) group_left sum without (actual, predicted) (streamsvm_confusion_total),
+              0.001
+            )
+          ) > 20
+        for: 30m
+        labels:
+          severity: warning
+        annotations:
+          summary: Every sample of the last six hours had the same class.
+
+      - alert: StreamsvmSettlingEarly
+        expr: increase(streamsvm_evicted_total[1h]) > 0
+        labels:
+          severity: warning
+        annotations:
+          summary: --max-pending is reached, so records are settled before their labels can come.

@@ -119,9 +119,16 @@ class Summary(BaseModel):
 
     drift_events: int = _count("drift events", "Rises in error that were reported")
     pending: int = _level("pending", "Records and labels that wait for each other")
+    held: int = _level("held", "Pending records that have their label, and wait to be of age")
+    judged_age_seconds: float | None = Field(
+        description="Age of the newest record that the metrics have judged, in the stream's time"
+    )
+    late_labels: int = _count("late labels", "Labels that came apart from their records")
+    corrections: int = _count("corrections", "Labels that differed from their id's last one")
+    stray_times: int = _count("stray times", "Times far ahead of the stream, which moved no clock")
     duplicates: int = _count("duplicates", "Records and labels whose id had come already")
     expired: int = _count("expired", "Ids that waited longer than max_age")
-    evicted: int = _count("evicted", "Ids dropped to stay within max_pending")
+    evicted: int = _count("evicted", "Ids settled early, to stay within max_pending")
 
     model_version: int = Field(description="Samples that the model has learned in its life")
     learning_rate: float = Field(description="Rate of the next step")

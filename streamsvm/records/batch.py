@@ -61,6 +61,14 @@ class Batch:
         """Where a row came from, such as `{"file": "day.csv", "line": 7}`."""
         return {}
 
+    def origins(self) -> Sequence[int] | None:
+        """For each row a number from 0 that stands for its partition, if the source has several."""
+        return None
+
+    def label_rows(self) -> Sequence[bool] | None:
+        """For each row whether it is a late label and no sample, if the source can tell."""
+        return None
+
     def raw(self, index: int) -> bytes | None:
         """A row as it was read, if the source still has it."""
         return None

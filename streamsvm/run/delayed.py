@@ -15,9 +15,8 @@ if not cython.compiled:
     from streamsvm.model.scores import Scores
     from streamsvm.run.immediate import ImmediatePass
 
-Held = tuple[Any, bool, list[float], float, *tuple[list[float], ...]]
-"""A row's features, whether they are a record's, the scores and probability served, and what
-the learner needs to judge them, which format 1 lacks."""
+Held = tuple[Any, bool, list[float]]
+"""A row's features, whether they are a record's, and what was served for it."""
 
 
 class Delayed:
@@ -39,19 +38,30 @@ class HoldingPass(ImmediatePass):
     def __init__(self, *common: Any) -> None:
         ImmediatePass.__init__(self, *common)
         self.served = Scores(self.learner.many)
-        self.served_probability = 0.0
+        self.served_probability, self.served_guess = 0.0, -1
 
-    def _held(self, x: Any) -> Held:
-        answer = self.learner.answer.as_list()
-        return x, self.reader.from_records, answer, self.learner.probability, self.learner.served()
+    def _served(self) -> list[float]:
+        """The answer just given: its probability, its class, how many scores, and those. Then
+        what the learner needs to judge it, which format 1 lacks."""
+        learner, answer = self.learner, self.learner.answer
+        served = [learner.probability, learner.choice(), answer.size]
+        served += answer.as_list()
+        served += learner.served()
+        return served
+
+    def _recall(self, served: list[float]) -> None:
+        self.served_probability = served[0]
+        self.served_guess, self.served.size = int(served[1]), int(served[2])
+        for k in range(self.served.size):
+            self.served.values[k] = served[3 + k]
+        self.learner.recall(served[3 + self.served.size :])
 
     def hear(self, truth: int) -> None:
-        self._count(self.served, self.served_probability, truth)
+        self._count(self.served, self.served_guess, self.served_probability, truth)
 
     def _teach(self, held: Held, y: Any, s: float) -> None:
-        x, from_record, scores, self.served_probability, *rest = held
-        self.learner.recall(rest[0] if rest else [])
-        self.served.assign(scores)
+        x, from_record, served = held
+        self._recall(served)
         self._learn_held(x, from_record, y, s)
 
     def _learn_held(self, x: Any, from_record: bool, y: Any, s: float) -> None:
@@ -59,12 +69,14 @@ class HoldingPass(ImmediatePass):
         self.learner.encoder.read(x, from_record)
         self._learn(y, truth, s)
 
-    def _teach_or_reject(self, held: Held, y: Any, s: float) -> None:
+    def _teach_or_reject(self, held: Held, y: Any, s: float) -> bool:
         """A row that was sound when it came can clash with a kind or label fixed since."""
         try:
             self._teach(held, y, s)
         except RecordError as error:
             self.counts.reject(error.reason)
+            return False
+        return True
 
 
 class DelayedPass(HoldingPass):
@@ -80,7 +92,8 @@ class DelayedPass(HoldingPass):
         if self.reader.truth < 0 or self.reader.weight == 0:
             self.counts.unlabelled += 1
         else:
-            self.delayed.samples.append((self._held(x), self.reader.label, self.reader.weight))
+            held = x, self.reader.from_records, self._served()
+            self.delayed.samples.append((held, self.reader.label, self.reader.weight))
             self.release(self.delayed.delay)
 
     def _encode(self, i: int) -> Any:

@@ -29,5 +29,5 @@ cdef class ImmediatePass(Judge):
     cdef int _learn(self, object y, int truth, double s) except -1
     cdef int _serve(self) except -1
     cdef int _write_answer(self) except -1
-    cdef int _count(self, Scores served, double probability, int truth) except -1
+    cdef int _count(self, Scores served, int guess, double probability, int truth) except -1
     cdef int _pass_milestones(self) except -1

@@ -73,7 +73,8 @@ class ImmediatePass(Judge):
 
     def hear(self, truth: int) -> None:
         self._write_answer()
-        self._count(self.learner.answer, self.learner.probability, truth)
+        learner = self.learner
+        self._count(learner.answer, learner.choice(), learner.probability, truth)
 
     def _serve(self) -> None:
         """Answer for the encoded row, without learning it."""
@@ -88,8 +89,7 @@ class ImmediatePass(Judge):
         self.probabilities[i] = self.learner.calibrate()
         self.scorecard.note_answer(self.learner.choice())
 
-    def _count(self, served: Scores, probability: float, truth: int) -> None:
-        guess = served.guess() if served.many else probability > self.learner.threshold
+    def _count(self, served: Scores, guess: int, probability: float, truth: int) -> None:
         if guess >= 0:  # a model that knows no class yet gave no answer
             drift = self.scorecard.count(truth, guess, served.margin(truth), probability)
             if drift is not None:

@@ -11,7 +11,7 @@ from streamsvm.protocols import Sink, Source
 from streamsvm.run.loop import drive
 from streamsvm.run.run import Run
 from streamsvm.run.stream import Pairs, Stream
-from streamsvm.settings import Parameters, Rules, RunSettings
+from streamsvm.settings import Parameters, Rules, RunSettings, Waiting
 from streamsvm.svm import SVM
 
 
@@ -32,7 +32,7 @@ def replay(
     """
     if not isinstance(stream, Stream):
         stream = Stream(stream if isinstance(stream, Source) else Pairs(stream), Rules.of({}))
-    chosen = RunSettings.of(stream.rules.part(Rules) | settings)
+    chosen = RunSettings.of(stream.rules.part(Rules) | stream.waiting.part(Waiting) | settings)
     if model is None:
         run = Run.of(chosen)
     else:

@@ -8,6 +8,7 @@ from typing import Any, Self
 
 from streamsvm.errors import SettingsError, quote
 from streamsvm.records.schema import declared_kinds, implied_kinds
+from streamsvm.run.late.keeping import WaitingFile
 from streamsvm.run.run import Run
 from streamsvm.settings import LIVE_PARAMETERS, Parameters, Rules, RunSettings, Settings
 from streamsvm.store.checkpoints import CheckpointFiles
@@ -41,12 +42,15 @@ class StateFolder:
         self._start_version: int | None = None
         self._learned_under: tuple[int, dict[str, Any]] = (0, {})
         """The model version, and the settings under which it was reached."""
+        self._waiting = WaitingFile(self._files)
+        self._has_gone_back = False
 
     def __enter__(self) -> Self:
         self._files.lock()
         return self
 
     def __exit__(self, *_: object) -> None:
+        self._waiting.close()
         self._files.unlock()
 
     def load(self, given: Settings | None = None) -> Run:
@@ -54,12 +58,20 @@ class StateFolder:
         those that are `given`."""
         stored = self._files.read_latest()
         chosen = given.part(RunSettings, given=True) if given else {}
-        return _stored_run(stored, RunSettings.of(stored["settings"] | _kept(stored) | chosen))
+        run = _stored_run(stored, RunSettings.of(stored["settings"] | _kept(stored) | chosen))
+        run.pending.entries.open_database = CheckpointFiles(self.path).open_database
+        return run
 
     def resume(self, given: RunSettings, decoding: str = "") -> Run:
         """The stored run, or a new one. A setting that is not given stays as it was when the
         model last learned. `decoding` tells one way of decoding the source from another."""
         self._decoding = decoding
+        self._waiting.close()
+        run = self._resumed(given, decoding)
+        self._waiting.attach(run.pending.entries)
+        return run
+
+    def _resumed(self, given: RunSettings, decoding: str) -> Run:
         self._saved_progress = self._start_version = None
         if not self._files.exist():
             return Run.of(RunSettings.of(given.part(RunSettings)))
@@ -70,12 +82,13 @@ class StateFolder:
         start, last = self._files.read_start(), RunSettings.of(stored["settings"])
         if start and start["version"] == stored["version"]:
             self._start_version = start["version"]
+            self._waiting.spare(start["run"]["pending"]["entries"])
             changed = any(getattr(settings, name) != getattr(last, name) for name in READING)
             if changed or decoding != stored.get("decoding", ""):
                 log.warning(
                     "the record settings changed: reading again what the old ones passed over"
                 )
-                stored = start
+                stored, self._has_gone_back = start, True
         if stored["version"] == 0 and RunSettings.of(stored["settings"]) != settings:
             return _renewed_run(stored, settings)
         return _stored_run(stored, settings)
@@ -111,12 +124,19 @@ class StateFolder:
             "model": run.model.__getstate__(),
             "run": snapshot(run),
         }
+        self._waiting.commit()
         if self._start_version is None:
             self._files.write_start(state)
             self._start_version = version
+            self._waiting.spare(state["run"]["pending"]["entries"])
         self._files.write_latest(state)
+        if self._has_gone_back:  # the previous checkpoint's entries are about to be overwritten
+            self._files.write_latest(state)
+            self._has_gone_back = False
         if version != self._start_version:
             self._files.drop_start()
+            self._waiting.spare(None)
+        self._waiting.drop_forgotten()
 
 
 def _kept(stored: dict[str, Any]) -> dict[str, Any]:
@@ -140,5 +160,8 @@ def _stored_run(stored: dict[str, Any], settings: RunSettings) -> Run:
 def _renewed_run(stored: dict[str, Any], settings: RunSettings) -> Run:
     """A model that has learned nothing takes any settings. What it has read still counts."""
     run = Run.of(settings)
-    restore(run, stored["run"] | {"trainee": snapshot(run.trainee)})
+    renewed = {"trainee": snapshot(run.trainee)}
+    if settings.multiclass != stored["settings"]["multiclass"]:
+        renewed["pending"] = snapshot(run.pending)
+    restore(run, stored["run"] | renewed)
     return run

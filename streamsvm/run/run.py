@@ -18,10 +18,12 @@ from streamsvm.run.absences import Absences
 from streamsvm.run.delayed import Delayed, DelayedPass, PipelinePass
 from streamsvm.run.diagnosis import Diagnosis, check_fields, check_labels, mostly_rejected
 from streamsvm.run.immediate import ImmediatePass
-from streamsvm.run.joining import JoiningPass
+from streamsvm.run.late.fields import FeatureFields
+from streamsvm.run.late.inheritance import take_over
+from streamsvm.run.late.joining import JoiningPass
+from streamsvm.run.late.pending import Pending
 from streamsvm.run.milestones import Milestones
 from streamsvm.run.notices import FieldNotices, UnmetNames
-from streamsvm.run.pending import Pending
 from streamsvm.run.sortedness import Sortedness
 from streamsvm.run.trainee import Trainee
 from streamsvm.run.view import View
@@ -34,7 +36,7 @@ log = logging.getLogger("streamsvm")
 
 
 class Run:
-    STORED = "positions counts pending delayed trainee"
+    STORED = "positions counts pending feature_fields delayed trainee"
 
     def __init__(
         self, model: SVM, settings: RunSettings, pipeline: base.Estimator | None = None
@@ -50,9 +52,10 @@ class Run:
 
         self.positions: dict[str, Position] = {}
         self.counts = Counts()
-        self.pending = Pending(settings)
-        self.delayed = Delayed(settings.delay)
         self.trainee = Trainee(model, settings.window)
+        self.pending = Pending(settings, self.trainee.learner.many)
+        self.feature_fields = FeatureFields()
+        self.delayed = Delayed(settings.delay)
 
         self._check_settings()
         self.schema = self._make_schema()
@@ -93,6 +96,8 @@ class Run:
         """Score, count and learn each row in turn."""
         if batch.head:
             self.check(batch.head)
+        if self._joins():
+            self._prepare_entries()
         results = Results(batch)
         if not len(batch):
             return results
@@ -102,7 +107,7 @@ class Run:
         if not self.learn:
             samples = Samples(samples.features, from_records=samples.from_records)
 
-        learner, before = self.trainee.learner, self.samples
+        learner, before = self.trainee.learner, self._labelled()
         with learner:
             if not self.pipeline:
                 self.absences.expect(learner.encoder)
@@ -112,7 +117,7 @@ class Run:
                 batch_pass.take(start, min(start + SLICE, len(batch)))
         results.errors = dict(sorted(results.errors.items()))
 
-        self.diagnosis.note(len(batch), len(results.errors), self.samples - before)
+        self.diagnosis.note(len(batch), len(results.errors), self._labelled() - before)
         self.absences.watch(samples, results.errors, learner.encoder)
         if self.learn:
             self.unmet_names.look(samples.features)
@@ -120,6 +125,22 @@ class Run:
             self.diagnosis.look_for_cause(samples, results.errors, self.settings, learner.labels)
             self.notices.give(learner.encoder)
         return results
+
+    def _joins(self) -> bool:
+        return self.learn and bool(self.settings.id)
+
+    def _prepare_entries(self) -> None:
+        """The work on disk that needs no model, and so holds up no other thread."""
+        entries, learner = self.pending.entries, self.trainee.learner
+        if entries.database is None:
+            entries.open()
+            take_over(self.pending, learner.labels, learner.many)
+        entries.write()
+
+    def _labelled(self) -> int:
+        """How many samples are learned, or sure to be."""
+        held: int = self.pending.held
+        return self.samples + held
 
     def check(self, head: Head) -> None:
         """Stop before a file that could not be learned or, in a run that predicts, scored."""
@@ -140,8 +161,9 @@ class Run:
         common = self.trainee, self.counts, milestones, samples, results
         if self.pipeline:
             return PipelinePass(self.pipeline, self.schema.kinds, self.delayed, *common)
-        if self.learn and self.settings.id:
-            return JoiningPass(self.pending, self.settings, *common)
+        if self._joins():
+            expired = self.settings.expired_label
+            return JoiningPass(self.pending, self.feature_fields, self.schema, expired, *common)
         if self.settings.delay or self.delayed.samples:
             return DelayedPass(self.delayed, *common)
         return ImmediatePass(*common)
@@ -173,7 +195,12 @@ class Run:
             "tombstones": counts.tombstones,
             "rejected": sum(counts.rejected.values()),
             "rejected_by_reason": dict(counts.rejected),
-            "pending": len(pending.waiting) + len(self.delayed.samples),
+            "pending": pending.waiting + len(self.delayed.samples),
+            "held": pending.held,
+            "judged_age_seconds": pending.judged_age(),
+            "late_labels": pending.late_labels,
+            "corrections": pending.corrections,
+            "stray_times": pending.clock.strays,
             "duplicates": pending.duplicates,
             "expired": pending.expired,
             "evicted": pending.evicted,
@@ -182,7 +209,8 @@ class Run:
     def verdict(self) -> str | None:
         """Why the run, if it ends here, has failed."""
         fault = mostly_rejected(self.diagnosis.read, self.diagnosis.rejected)
-        if not fault and self.learn and self.counts.records and not self.trainee.learner.step.t:
+        has_samples = self.trainee.learner.step.t or self.pending.held
+        if not fault and self.learn and self.counts.records and not has_samples:
             fault = "nothing was learned"
         cause = self.diagnosis.explanation()
         return f"{fault}: {cause}" if fault and cause else fault

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing
 from copy import copy
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import islice
 from typing import Any
 
@@ -13,7 +13,8 @@ from streamsvm.protocols import Batch, Records, Schema, Source
 from streamsvm.records.batch import Samples
 from streamsvm.records.columns import Values
 from streamsvm.records.values import is_missing, typed
-from streamsvm.settings import Parameters, Rules
+from streamsvm.run.late.pairs import JoinedPairs, Pair
+from streamsvm.settings import Parameters, Rules, Waiting
 
 BATCH = 1000
 
@@ -21,26 +22,33 @@ BATCH = 1000
 @dataclass
 class Stream:
     """A source and the rules for its records. Iterating gives river's `(x, y)`; a record that
-    breaks the rules raises."""
+    breaks the rules raises. With an `id`, they are the joined samples, in the order of learning."""
 
     source: Source
     rules: Rules
+    waiting: Waiting = field(default_factory=Waiting.model_construct)
 
-    def __iter__(self) -> Iterator[tuple[dict[Any, Any], Any]]:
+    def __iter__(self) -> Iterator[Pair]:
         schema, labels = Schema(self.rules), Labels(Parameters.of({}), many=False)
+        joined = JoinedPairs(schema, self.waiting, labels) if self.rules.id else None
         with closing(self.source):
             self.source.open(None, schema)
             while (batch := self.source.read()) is not None:
                 errors = dict(batch.errors)
                 samples = schema.split(batch.rows, errors)
+                if joined:
+                    joined.begin(batch, samples)
                 for i in range(len(batch)):
                     try:
                         if i in errors:
                             raise errors[i]
                         if (record := samples.features.record(i)) is not None:
-                            yield typed(record, schema.kinds), labels.read(samples.labels[i])
+                            pair = typed(record, schema.kinds), labels.read(samples.labels[i])
+                            yield from joined.take(i, pair) if joined else [pair]
                     except RecordError as error:
                         raise RecordError(f"{batch.place(i)}: {error}", error.reason) from None
+        if joined:
+            yield from joined.finish()
 
 
 class Pairs(Source):

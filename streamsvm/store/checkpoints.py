@@ -7,9 +7,11 @@ from typing import Any
 
 from streamsvm.errors import StateError
 from streamsvm.store import file
+from streamsvm.store.database import Database
 from streamsvm.store.migrations import NewerFormat
 
 LATEST, PREVIOUS, START = "checkpoint", "checkpoint.previous", "checkpoint.start"
+DATABASE = "waiting.sqlite"
 
 log = logging.getLogger("streamsvm")
 
@@ -20,6 +22,7 @@ class CheckpointFiles:
     def __init__(self, path: Path) -> None:
         self.path = path
         self._is_latest_damaged = False
+        self._is_locked = False
 
     def lock(self) -> None:
         """Create the folder, keep other processes out, and clear away what a kill has left."""
@@ -32,11 +35,18 @@ class CheckpointFiles:
         except BlockingIOError:
             self._lock.close()
             raise StateError(f"{self.path} is in use by another process") from None
+        self._is_locked = True
         for leftover in self.path.glob(".checkpoint*.tmp"):
             leftover.unlink()
 
     def unlock(self) -> None:
+        self._is_locked = False
         self._lock.close()
+
+    def open_database(self) -> Database:
+        """Without the lock, a private copy."""
+        path = self.path / DATABASE
+        return Database(path) if self._is_locked else Database.copy_of(path)
 
     def exist(self) -> bool:
         return (self.path / LATEST).exists() or (self.path / PREVIOUS).exists()

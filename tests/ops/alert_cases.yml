@@ -95,3 +95,65 @@ tests:
         eval_time: 30m
         exp_samples:
           - {labels: '{alertname="StreamsvmCheckpointStale", instance="stale"}', value: 1}
+
+  - name: the flagged share
+    interval: 5m
+    input_series:
+      - {series: 'streamsvm_rolling_flagged{instance="flags all"}', values: 0.005x600 0.99x40}
+      - {series: 'streamsvm_rolling_flagged{instance="flags none"}', values: 0.02x600 0x40}
+      - {series: 'streamsvm_rolling_flagged{instance="wavers"}', values: 0.02x600 0.035x40}
+      - {series: 'streamsvm_rolling_flagged{instance="a handful"}', values: 0x600 0.0005x40}
+      - {series: 'streamsvm_rolling_flagged{instance="new"}', values: _x600 0.5x40}
+    promql_expr_test:
+      - expr: *firing
+        eval_time: 53h
+        exp_samples:
+          - {labels: '{alertname="StreamsvmFlaggedShareMoved", instance="flags all"}', value: 1}
+          - {labels: '{alertname="StreamsvmFlaggedShareMoved", instance="flags none"}', value: 1}
+
+  - name: labels that stop
+    interval: 5m
+    input_series:
+      - {series: 'streamsvm_unlabelled_total{instance="stopped"}', values: 0+1000x900}
+      - {series: 'streamsvm_late_labels_total{instance="stopped"}', values: 0+5x580 2900x320}
+      - {series: 'streamsvm_unlabelled_total{instance="sound"}', values: 0+1000x900}
+      - {series: 'streamsvm_late_labels_total{instance="sound"}', values: 0+5x900}
+      - {series: 'streamsvm_unlabelled_total{instance="holiday"}', values: 0+1000x580 580000x320}
+      - {series: 'streamsvm_late_labels_total{instance="holiday"}', values: 0+5x580 2900x320}
+      - {series: 'streamsvm_unlabelled_total{instance="seldom"}', values: 0+1000x900}
+      - {series: 'streamsvm_late_labels_total{instance="seldom"}', values: 0x200 3x700}
+    promql_expr_test:
+      - expr: *firing
+        eval_time: 75h
+        exp_samples:
+          - {labels: '{alertname="StreamsvmLabelsStopped", instance="stopped"}', value: 1}
+
+  - name: one class
+    interval: 5m
+    input_series:
+      - {series: 'streamsvm_confusion_total{instance="only frauds", actual="False", predicted="False"}', values: 90000x100}
+      - {series: 'streamsvm_confusion_total{instance="only frauds", actual="True", predicted="False"}', values: 400x100}
+      - {series: 'streamsvm_confusion_total{instance="only frauds", actual="True", predicted="True"}', values: 0+1x100}
+      - {series: 'streamsvm_confusion_total{instance="never a fraud", actual="False", predicted="False"}', values: 0+1000x100}
+      - {series: 'streamsvm_confusion_total{instance="never a fraud", actual="True", predicted="False"}', values: 0x100}
+      - {series: 'streamsvm_confusion_total{instance="rare frauds", actual="False", predicted="False"}', values: 90000+10x100}
+      - {series: 'streamsvm_confusion_total{instance="rare frauds", actual="True", predicted="False"}', values: 400x100}
+      - {series: 'streamsvm_confusion_total{instance="both", actual="False", predicted="False"}', values: 90000+1000x100}
+      - {series: 'streamsvm_confusion_total{instance="both", actual="True", predicted="False"}', values: 400+5x100}
+    promql_expr_test:
+      - expr: *firing
+        eval_time: 8h
+        exp_samples:
+          - {labels: '{alertname="StreamsvmLearningOneClass", instance="only frauds"}', value: 1}
+          - {labels: '{alertname="StreamsvmLearningOneClass", instance="never a fraud"}', value: 1}
+
+  - name: settling early
+    interval: 1m
+    input_series:
+      - {series: 'streamsvm_evicted_total{instance="full"}', values: 0x20 1+5x10}
+      - {series: 'streamsvm_evicted_total{instance="was full once"}', values: 70x30}
+    promql_expr_test:
+      - expr: *firing
+        eval_time: 30m
+        exp_samples:
+          - {labels: '{alertname="StreamsvmSettlingEarly", instance="full"}', value: 1}

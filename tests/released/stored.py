@@ -69,7 +69,20 @@ def assert_same_counts(summary, wanted):
 def assert_opens_whole(found, wanted):
     """Both are what `answers.of_state` gives."""
     shown = {name: value for name, value in wanted["inspect"].items() if name not in _NOT_COMPARED}
+    shown["settings"] = shown["settings"] | {"max_pending": None}  # the default limit is lifted
     assert_includes(found, wanted | {"inspect": shown})
+
+
+LATER_ORDERS = [
+    {"order": f"later {n}", "at": "2024-05-09T11:20:00Z", "amount": 1} for n in range(30)
+]
+"""The release's last order came so late that all others expired. Today that takes more of them."""
+
+
+def with_later_orders(wanted):
+    counts = wanted["inspect"]
+    more = {name: counts[name] + len(LATER_ORDERS) for name in ("records", "unlabelled", "pending")}
+    return wanted | {"inspect": counts | more}
 
 
 def assert_went_on(found, wanted):

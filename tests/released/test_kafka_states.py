@@ -5,18 +5,22 @@ release read. Its topics hold as many messages again as the release had seen.
 """
 
 import json
+from datetime import datetime
 
 import pytest
+from kafka import KafkaProducer
 
 from scripts.broker import Broker
 from tests.released import answers
 from tests.released.answers import run
 from tests.released.stored import (
+    LATER_ORDERS,
     assert_opens_whole,
     assert_same_counts,
     assert_went_on,
     expected,
     unpack,
+    with_later_orders,
 )
 from tests.scaling.kit import require_spark
 from tests.support import require
@@ -66,7 +70,14 @@ def test_the_daemon_continues_its_recording(brokers, folder):
 
 
 def test_the_daemon_joins_what_waited(brokers, folder):
-    go_on("joined", brokers, folder)
+    with KafkaProducer(bootstrap_servers=brokers) as producer:
+        for order in LATER_ORDERS:
+            fields = {name: order[name] for name in ("order", "amount")}
+            stamp = int(1000 * datetime.fromisoformat(order["at"]).timestamp())
+            producer.send("orders", json.dumps(fields).encode(), timestamp_ms=stamp).get(60)
+    run(RELEASED["joined"]["go_on"].format(brokers=brokers), folder)
+    wanted = with_later_orders(RELEASED["joined"]["later"])
+    assert_went_on(answers.of_state(folder, "joined"), wanted)
 
 
 def test_spark_goes_on(brokers, folder):

@@ -8,12 +8,14 @@ from streamsvm import MulticlassSVM, OnlineSVM
 from tests.released import answers
 from tests.released.answers import run
 from tests.released.stored import (
+    LATER_ORDERS,
     assert_includes,
     assert_opens_whole,
     assert_same_counts,
     assert_went_on,
     expected,
     unpack,
+    with_later_orders,
 )
 
 CASES = [
@@ -43,7 +45,16 @@ def test_it_opens_whole(name, tmp_path):
     assert_opens_whole(answers.of_state(unpack(name, tmp_path)), released["opened"])
 
 
-@pytest.mark.parametrize("name", CASES)
+def test_what_waited_for_labels_is_joined_or_expires(tmp_path):
+    released = expected("late-labels")["state"]
+    unpack("late-labels", tmp_path)
+    (tmp_path / "later.jsonl").write_text("".join(json.dumps(one) + "\n" for one in LATER_ORDERS))
+    run(released["go_on"], tmp_path)
+    run("replay later.jsonl --state state", tmp_path)
+    assert_went_on(answers.of_state(tmp_path), with_later_orders(released["later"]))
+
+
+@pytest.mark.parametrize("name", [name for name in CASES if name != "late-labels"])
 def test_it_goes_on_and_learns_nothing_twice(name, tmp_path):
     released = expected(name)["state"]
     run(released["go_on"], unpack(name, tmp_path))

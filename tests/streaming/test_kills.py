@@ -138,12 +138,12 @@ def test_late_labels_survive_a_kill(new_topic, state, start, tmp_path):
     daemon.has_read(6)
     daemon.kill()
     tell(6, 8)
-    story.append((features, {"id": "E", "x": 5.0}))
-    features.send([story[-1][1]], lambda *_: {"timestamp_ms": 2 * 3600_000})
+    story += [(features, {"id": name, "x": 5.0}) for name in "EFG"]
+    features.send([record for _, record in story[8:]], lambda *_: {"timestamp_ms": 2 * 3600_000})
     consume(features, state, *flags)
 
     summary = learned(state)[2]
-    assert (summary.samples, summary.duplicates, summary.expired, summary.pending) == (3, 1, 1, 1)
+    assert (summary.samples, summary.duplicates, summary.expired, summary.pending) == (3, 1, 1, 3)
     # A and B were scored by the blank model, though A's label came after a step.
     assert summary.hinge_loss >= 2 / 3
     from_file = replayed(tmp_path / "file", [record for _, record in story], "--id", "id")

@@ -7,7 +7,7 @@ from pydantic import Field
 
 from streamsvm.metrics.summary import Summary, titles
 from streamsvm.settings import Settings
-from streamsvm_adapters.wording import ERASE_LINE, figure, table
+from streamsvm_adapters.wording import ERASE_LINE, duration, figure, table
 
 _FOR_RARE_CLASSES = ("roc_auc", "average_precision", "log_loss", "flagged")
 _ALWAYS_SHOWN = ("records", "samples", "features")
@@ -28,6 +28,8 @@ def print_summary(summary: Summary, as_json: bool) -> None:
     counts = titles("count", "level")
     shown = dict.fromkeys([*_ALWAYS_SHOWN, *filter(values.get, counts)])
     rows: list[tuple[str, ...]] = [(counts[name], figure(values[name])) for name in shown]
+    if summary.judged_age_seconds:
+        rows.append(("newest judged record", f"{duration(summary.judged_age_seconds)} old"))
     if summary.samples:
         rows += [(), ("", "overall", f"last {min(summary.window, summary.samples):,}")]
         for name, title in titles("metric").items():

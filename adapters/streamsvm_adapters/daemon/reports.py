@@ -12,7 +12,7 @@ from streamsvm.protocols import Position, RunView, Sink
 from streamsvm.results import Results
 from streamsvm_adapters.http.status import Status
 from streamsvm_adapters.kafka.sinks import TopicSink
-from streamsvm_adapters.wording import figure, setup, some, table
+from streamsvm_adapters.wording import duration, figure, setup, some, table
 
 # One bad record at the very start is no sign of a wrong setting.
 _FIRST_DIAGNOSIS, _NEXT_DIAGNOSIS = 1.0, 600.0
@@ -118,4 +118,6 @@ def _line(summary: Summary, status: Status) -> str:
         "zero_one": summary.rolling_zero_one_loss,
     }
     pairs = (f"{name}={figure(value).replace(',', '')}" for name, value in figures.items())
-    return " ".join([datetime.now(UTC).strftime("%Y-%m-%dT%H:%M:%SZ"), status.health, *pairs])
+    line = " ".join([datetime.now(UTC).strftime("%Y-%m-%dT%H:%M:%SZ"), status.health, *pairs])
+    age = summary.judged_age_seconds
+    return f"{line} judged_age={duration(age)}" if age else line

@@ -5,6 +5,7 @@ from collections import deque
 from collections.abc import Callable, Collection, Sequence
 
 import numpy as np
+from numpy.typing import NDArray
 
 from streamsvm_adapters.kafka.client.fetched import FetchedBatches
 from streamsvm_adapters.messages.message import Message
@@ -12,9 +13,26 @@ from streamsvm_adapters.messages.message import Message
 Prepare = Callable[[list[Message]], Sequence[float]]
 """Gets messages ready to be handed out, and gives the time of each. If it raises, none is."""
 
+_FEW, _ENOUGH = 8, 32  # messages
+_FAR = 50  # times the span of a quarter of the messages
+
 
 def timestamps(messages: list[Message]) -> list[float]:
     return [message.timestamp for message in messages]
+
+
+def _in_order(times: NDArray[np.float64]) -> NDArray[np.float64]:
+    """Rising times for messages that cannot overtake each other. One that is stamped far ahead
+    must not hold back those behind it, nor one from long ago bring forward those before it."""
+    if not len(times):
+        return times
+    low, middle, high = np.quantile(times, [0.25, 0.5, 0.75], method="lower")
+    reach = _FAR * min(middle - low, high - middle)
+    is_stray = (times < middle - reach) & (times < np.maximum.accumulate(times))
+    if reach > 0 and len(times) >= _ENOUGH:  # no later message gives the last few away
+        is_stray[-_FEW:] |= times[-_FEW:] > middle + reach
+    capped = np.minimum.accumulate(np.where(is_stray, math.inf, times)[::-1])[::-1]
+    return np.maximum.accumulate(np.where(is_stray, -math.inf, capped))
 
 
 class PartitionQueue:
@@ -46,8 +64,7 @@ class PartitionQueue:
         """If out of messages, unpack about `count`."""
         while not self.messages and self.fetched and self.behind:
             messages = self.fetched[0].take(count, self.limit)
-            # A message cannot overtake the one before it, whatever its time.
-            self.times = np.maximum.accumulate(np.array(prepare(messages), float))
+            self.times = _in_order(np.array(prepare(messages), float))
             self.messages = messages
             self._unpacked = self.fetched[0].offset
             if not self.fetched[0].batches:

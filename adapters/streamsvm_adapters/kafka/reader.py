@@ -140,7 +140,11 @@ class TopicReader:
         share = max(_LEAST_SHARE, _BATCH // len(self._queues))
         for queue in self._queues.values():
             queue.refill(share, self._prepare)
-        return interleave(self._queues.values(), share)
+        messages = interleave(self._queues.values(), share)
+        if label_topics := set(self._options.label_topic) - set(self._options.topic):
+            for message in messages:
+                message.is_label = message.topic in label_topics
+        return messages
 
     def _fetch(self) -> None:
         wanted = [partition for partition, queue in self._queues.items() if queue.wants_more]

@@ -1,5 +1,7 @@
 """A Kafka message, whether it comes from a topic or from a line of a recording."""
 
+import zlib
+from collections.abc import Sequence
 from typing import Any
 
 import msgspec
@@ -19,5 +21,13 @@ class Message(msgspec.Struct, gc=False):
     key_schema_id: bytes | None = None
     value_schema_id: bytes | None = None
     """The framing, if it came in a header."""
+    is_label: bool = False
+    """Whether it came from a topic of late labels."""
     record: dict[str, Any] | None = None
     """What the value holds, if it had to be decoded early, for its time."""
+
+
+def origins_of(messages: Sequence[Message]) -> list[int]:
+    """For each message a number that stands for its partition, the same in every process."""
+    topics = {name: zlib.crc32(name.encode()) << 20 for name in {one.topic for one in messages}}
+    return [topics[one.topic] + one.partition % 2**20 for one in messages]

@@ -2,7 +2,7 @@
 
 A key or value that is not UTF-8 stands in `key_base64` or `value_base64`. A schema stands in
 `schemas` on the first line that needs it, or on an earlier one, so a recording is read without a
-registry.
+registry. A message from a topic of late labels has `"is_label": true`.
 """
 
 from collections.abc import Mapping
@@ -29,6 +29,7 @@ class _Line(msgspec.Struct, omit_defaults=True, forbid_unknown_fields=True, gc=F
     key_schema_id: bytes | None = None
     value_schema_id: bytes | None = None
     schemas: dict[str, SchemaText] | None = None
+    is_label: bool = False
 
 
 _encode = msgspec.json.Encoder().encode
@@ -59,6 +60,7 @@ def line(message: Message, schemas: dict[str, SchemaText] | None = None) -> byte
     place = message.topic, message.partition, message.offset, message.timestamp
     headers = message.key_schema_id, message.value_schema_id
     fields = _Line(*place, key, value, key_base64, value_base64, *headers, schemas or None)
+    fields.is_label = message.is_label
     return _encode(fields) + b"\n"
 
 
@@ -71,7 +73,8 @@ def parse(raw: bytes) -> Message | None:
     key = given.key_base64 if given.key is None else given.key.encode()
     value = given.value_base64 if given.value is None else given.value.encode()
     headers = given.key_schema_id, given.value_schema_id
-    return Message(given.topic, given.partition, given.offset, timestamp, key, value, *headers)
+    place = given.topic, given.partition, given.offset, timestamp
+    return Message(*place, key, value, *headers, is_label=given.is_label)
 
 
 def schemas_on(raw: bytes) -> dict[str, SchemaText]:

@@ -9,6 +9,7 @@ import numpy as np
 State = dict[str, Any]
 
 _MAY_NOT_BE_A_WORD = r"(?is)[-+.\d].*|.* .*\d.*|true|false|inf|infinity|nan"
+_FORMER_MAX_PENDING = 1_000_000  # the default, which a user had no need to set
 
 
 def migrate(stored: State) -> None:
@@ -20,6 +21,11 @@ def migrate(stored: State) -> None:
     if "run" in stored:
         stored["learned_under"] = stored.pop("proven")
         _run(stored["run"])
+        _waiting(stored["run"], model["multiclass"])
+        for settings in (stored["settings"], stored["learned_under"]):
+            settings["threshold"] = 0.5
+            if settings["max_pending"] == _FORMER_MAX_PENDING:
+                settings["max_pending"] = None
 
 
 def _fields(encoder: State, max_features: int) -> None:
@@ -94,10 +100,75 @@ def _run(run: State) -> None:
         "history": {"points": run.pop("history"), "stride": run.pop("stride")},
         "first_version": run.pop("first_version"),
     }
-    run["delayed"] = {"samples": run["delayed"]}
 
 
 def _no_rare_counts(codes: int) -> State:
     """Format 1 kept no probabilities, so the figures that need them start now."""
     ring = {"codes": np.zeros(1, np.ushort), "amounts": np.zeros(1, np.intc), "first": 0, "size": 0}
     return {"counts": np.zeros(codes, np.longlong), "amount": 0.0} | ring
+
+
+def _waiting(run: State, multiclass: bool) -> None:
+    """What waits is handed on as it is, and a run moves it to disk before it joins anything."""
+    run["delayed"] = {
+        "samples": [
+            [[x, from_record, served(scores, probability, multiclass)], label, weight]
+            for (x, from_record, scores, probability), label, weight in run["delayed"]
+        ]
+    }
+    old, never = run["pending"], -math.inf
+    inherited: list[Any] = [[key, stamp, False, None] for key, stamp in old["finished"].items()]
+    inherited += [[key, *entry] for key, entry in old["waiting"].items()]
+    inherited.sort(key=lambda item: item[1])
+    for item in inherited if old["clock"] is None else ():
+        item[1] = never
+    run["feature_fields"] = {"names": [], "of_labels": [], "has_waiting": False}
+    run["pending"] = {
+        "entries": {"first": 0, "end": 0, "changes": 0, "codec": {"names": []}},
+        "clock": _clock(never if old["clock"] is None else old["clock"]),
+        "pace": _pace(64 if multiclass else 2),
+        "labels": [None] * (1 if multiclass else 3),
+        "inherited": inherited,
+        "waiting": len(old["waiting"]),
+        "remembered": len(old["finished"]),
+        "judged_arrival": never,
+        **dict.fromkeys(["settled", "held", "late_labels", "corrections"], 0),
+        **{name: old[name] for name in ("duplicates", "expired", "evicted")},
+    }
+
+
+def served(scores: list[float], probability: float, multiclass: bool) -> list[float]:
+    """An answer as format 2 holds it, with the class that it stood for."""
+    guess = (scores.index(max(scores)) if scores else -1) if multiclass else int(scores[0] > 0)
+    return [probability, guess, len(scores), *scores]
+
+
+def _clock(time: float) -> State:
+    """The time is believed as a stream's first is, so a wrong one that had stuck is left."""
+    nobody, never = -(2**62), -math.inf
+    jump = {"first_entry": 0, "earliest": 0.0, "origin": nobody, "has_many_origins": False}
+    return {
+        "time": time,
+        "landed": time,
+        "floors": [],
+        "jump": jump | {"votes": []},
+        "origins": [nobody, nobody],
+        "origin_times": [never, never],
+        **dict.fromkeys(["latest_behind", "left"], never),
+        **dict.fromkeys(["offset", "usual_step", "left_now"], 0.0),
+        **dict.fromkeys(["longest_refuted", "strays", "since_landing", "behind"], 0),
+    }
+
+
+def _pace(classes: int) -> State:
+    """Nothing is known yet of how fast labels come."""
+    return {
+        "horizon": 0.0,
+        "trusts_order": True,
+        "has_late_labels": False,
+        "table": np.zeros((classes, 320)),
+        "run_class": -1,
+        **{name: np.zeros(classes) for name in ("totals", "usual", "labelled", "corrected")},
+        **dict.fromkeys(["since", "faded_at"], math.inf),
+        **dict.fromkeys(["until_review", "first_entry", "noted", "run", "run_entry"], 0),
+    }

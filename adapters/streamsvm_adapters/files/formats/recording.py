@@ -15,7 +15,7 @@ from streamsvm_adapters.files.formats.reading import (
 )
 from streamsvm_adapters.files.text import Block, Text
 from streamsvm_adapters.messages.decoder import Decoder
-from streamsvm_adapters.messages.message import Message
+from streamsvm_adapters.messages.message import NO_TIMESTAMP, Message, origins_of
 from streamsvm_adapters.messages.recording import SCHEMAS_MARK, parse, schemas_on
 from streamsvm_adapters.messages.schemas import SchemaText
 
@@ -24,6 +24,13 @@ _UNKNOWN_SCHEMA = ", which the recording does not carry: record it with --schema
 
 class RecordedBatch(LineBatch):
     messages: list[Message | None]
+
+    def origins(self) -> list[int]:
+        unreadable = Message("", 0, 0, NO_TIMESTAMP, None, None)
+        return origins_of([message or unreadable for message in self.messages])
+
+    def label_rows(self) -> list[bool]:
+        return [message is not None and message.is_label for message in self.messages]
 
 
 def read(text: Text, start: Block, context: Context, earlier: Iterable[Block] = ()) -> Reading:
