@@ -9,7 +9,7 @@ cdef double ALLOWANCE, STALE, ERROR_MEMORY, STEADY_BRAKE, NOISE_BRAKE, FEW_ERROR
 @cython.final
 cdef class Blend:
     cdef bint averaged, adaptive
-    cdef public double age, share, lead, spread, staleness, error, fresh_error
+    cdef public double age, share, lead, usual_lead, spread, staleness, error, fresh_error
 
     cdef void count(self, bint is_wrong, bint is_wrong_now, double s) noexcept
     cdef void judge(

@@ -24,7 +24,7 @@ MEMORY = 3000.0  # samples that the lead is counted over
 CERTAIN = 6.0  # log odds beyond which a sample has nothing to tell
 
 ALLOWANCE = 0.3  # extra mistakes a sample that the average may make...
-STALE = 5.0  # ...and how many beyond that show a sudden drift
+STALE = 10.0  # ...and how many beyond that show a sudden drift
 
 ERROR_MEMORY = 1000.0
 STEADY_BRAKE = 1.75  # the rate falls by e to this power if the average answers alone...
@@ -35,15 +35,15 @@ FEW_ERRORS = 0.002
 class Blend:
     """Samples are counted by their weight."""
 
-    STORED = "age share lead spread staleness error fresh_error"
+    STORED = "age share lead usual_lead spread staleness error fresh_error"
 
     def __init__(self, averaged: bool, adaptive: bool) -> None:
         self.averaged = averaged
         self.adaptive = adaptive
         self.share = 0.5 if averaged and adaptive else float(averaged)
         """The average's share of the answer."""
-        self.lead = self.spread = 0.0
-        """That share's log odds, and the fading sum of the squares of what has moved them."""
+        self.lead = self.usual_lead = self.spread = 0.0
+        """That share's log odds, their mean, and the fading sum of squares of what moved them."""
         self.age = self.staleness = 0.0
         self.error = self.fresh_error = 0.0
         """The recent error of the answers served, and of those given once the label was there."""
@@ -59,11 +59,12 @@ class Blend:
         truth. Its weight is s for the step, and was `given` before a rare class was helped."""
         extra_mistakes = s * ((mean <= 0) - (latest <= 0))
         self.staleness = max(0.0, self.staleness + extra_mistakes - s * ALLOWANCE)
-        if self.staleness > STALE:  # sudden drift: start the average, and its record, again
-            self.age = POWER
-            self.staleness = self.lead = self.spread = 0.0
+        if self.staleness > STALE:  # sudden drift: start the average again, with its good name
+            self.age, self.staleness = POWER, 0.0
+            self.lead = max(self.lead, self.usual_lead)
 
         keep = 1 - s * (1 / MEMORY)
+        self.usual_lead += (self.lead - self.usual_lead) * (1 - keep)
         self.lead *= keep
         self.spread *= keep
         if log_odds < CERTAIN:  # exponentiated gradient, scaled by its own recent size

@@ -65,7 +65,7 @@ def _learner(learner: State, parameters: State, many: bool) -> None:
         share = min(1.0, max(0.2, blend["lead"] / 16))
     odds = min(0.99, max(0.01, share))
     blend |= {"share": share, "lead": math.log(odds / (1 - odds))}
-    blend |= {"spread": 0.0, "error": 0.0, "fresh_error": 0.0}
+    blend |= {"usual_lead": 0.0, "spread": 0.0, "error": 0.0, "fresh_error": 0.0}
     learner["calibration"] |= {"offset": 0.0, "moments": np.zeros(3)}
     learner["rarity"] = {"counts": np.zeros(2)} if adaptive and not many else None
     learner |= {"forest": None, "absent_is_zero": False}
