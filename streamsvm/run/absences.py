@@ -26,6 +26,8 @@ class Absences:
         self._has_come: set[str] = set()
         self._noticed: set[str] = set()
         self.gone: frozenset[str] = frozenset()
+        self._complete_with = 0
+        """How many fields were watched, if the last look found them all."""
 
     def expect(self, encoder: Encoder) -> None:
         """Take up the fields that have become steady."""
@@ -37,6 +39,8 @@ class Absences:
 
     def watch(self, samples: Samples, rejected: Container[int], encoder: Encoder) -> None:
         if not (self._lacking and samples.from_records):
+            return
+        if self._still_complete(samples, rejected):
             return
         unseen, count = set(self._lacking), 0
         for record in self._last_records(samples, rejected):
@@ -52,7 +56,16 @@ class Absences:
             for field in unseen
             if self._lacking[field] >= (LONG_ABSENCE if field in self._has_come else 1)
         )
+        self._complete_with = 0 if unseen else len(self._lacking)
         self._give_notice()
+
+    def _still_complete(self, samples: Samples, rejected: Container[int]) -> bool:
+        """The usual case, told quickly, since a request may hold just one record."""
+        last = len(samples) - 1
+        if self._complete_with < len(self._lacking) or self._joined or last < 0 or last in rejected:
+            return False
+        record = samples.features.record(last) or {}
+        return not any(map(is_missing, map(record.get, self._lacking)))
 
     def _last_records(self, samples: Samples, rejected: Container[int]) -> Iterator[Any]:
         for index in range(len(samples))[::-1][:LONG_ABSENCE]:

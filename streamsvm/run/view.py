@@ -34,6 +34,7 @@ class View(RunView):
         self._trainee = trainee
         self._diagnosis = diagnosis
         self._in_stream, self._in_requests = absences, Absences("the requests")
+        self._expected_at = -1  # the model version whose steady fields the requests are held to
         self._stream_figures = stream_figures
 
     @property
@@ -53,7 +54,9 @@ class View(RunView):
         assert isinstance(features, Records)
         with self._trainee.learner as learner:
             answers = batches.predict(learner, features.records)
-            self._in_requests.expect(learner.encoder)
+            if learner.step.t != self._expected_at:
+                self._expected_at = learner.step.t
+                self._in_requests.expect(learner.encoder)
             self._in_requests.watch(samples, errors, learner.encoder)
         for index, error in errors.items():
             answers[index] = error
