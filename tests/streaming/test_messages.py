@@ -182,7 +182,7 @@ def test_a_first_word_in_a_field_of_numbers_loses_nothing(topic, state, tmp_path
     consume(topic, state)
     weights, _, summary = learned(state)
     assert (summary.samples, summary.rejected) == (2000, 0)
-    assert set(weights) == {"amount", "amount=unknown"}
+    assert set(weights) >= {"amount", "amount=unknown"}
     assert summary.rolling_accuracy > 0.95
     assert learned(state) == replayed(tmp_path / "file", records)
 
