@@ -53,10 +53,10 @@ def test_a_failing_write_stops_it_and_loses_nothing(topic, state, tmp_path):
 
 def test_a_changed_model_setting_is_refused_by_name(topic, state):
     topic.send(RECORDS)
-    consume(topic, state, "--learning-rate", 0.5)
+    consume(topic, state, "--power", 0.5)
     before = learned(state)
-    refusal = consume(topic, state, "--learning-rate", 0.7, status=2).stderr
-    assert "learning-rate" in refusal.replace("_", "-")
+    refusal = consume(topic, state, "--power", 0.7, status=2).stderr
+    assert "power is 0.7" in refusal
     assert learned(state) == before
 
 
