@@ -82,22 +82,23 @@ def print_line(texts: Iterable[str]) -> None:
 def main() -> int:
     parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__)
     parser.add_argument("suites", nargs="*", metavar="SUITE", help=", ".join(SUITES))
-    parser.add_argument("--quick", action="store_true", help=f"inputs of {QUICK} times the size")
+    parser.add_argument("--scale", type=float, default=1.0, help="inputs of this times the size")
+    parser.add_argument(
+        "--quick", action="store_const", const=QUICK, dest="scale", help=f"--scale {QUICK}"
+    )
     options = parser.parse_args()
     if unknown := set(options.suites) - set(SUITES):
         parser.error(f"no suite named {', '.join(unknown)}; choose from {', '.join(SUITES)}")
 
     print(machine(), end="\n\n")
-    if options.quick:
+    if options.scale < 1:
         print("Quick run: the targets are set for the full sizes.\n")
     print_line(COLUMNS)
     print_line("-" * width for width in COLUMNS.values())
     faults = []
     for suite in options.suites or SUITES:
         try:
-            for row in importlib.import_module(f"benchmarks.{suite}").rows(
-                QUICK if options.quick else 1.0
-            ):
+            for row in importlib.import_module(f"benchmarks.{suite}").rows(options.scale):
                 print_line(cells(row))
                 if not row.holds:
                     faults.append(f"Missed: {row.work}")
