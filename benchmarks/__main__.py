@@ -15,6 +15,7 @@ from benchmarks.harness import Figure, Row
 # Each is a module here with `rows(scale: float) -> Iterator[Row | Figure]`.
 SUITES: list[str] = [
     "one_sample",
+    "curved",
     "batch",
     "production",
     "late_labels",

@@ -17,6 +17,15 @@ def dense(rows, features, classes=2, seed=0):
     return (X + 1) * 10 ** random.uniform(-1, 2, features), y
 
 
+def curved(rows, features, seed=0):
+    """The same, with a concept of waves, products and squares of five of the columns."""
+    random = np.random.default_rng(seed)
+    X = random.normal(size=(rows, features))
+    score = np.sin(2 * X[:, 0]) + X[:, 1] * X[:, 2] + X[:, 3] ** 2 + X[:, 4]
+    y = (score > np.median(score)) ^ (random.random(rows) < NOISE)
+    return (X + 1) * 10 ** random.uniform(-1, 2, features), y
+
+
 def words(rows, per_row=60, vocabulary=50_000, seed=0):
     """A sparse matrix of word indicators with Zipf's frequencies, and y."""
     random = np.random.default_rng(seed)

@@ -7,7 +7,8 @@ from streamsvm.model.leaves cimport Leaves
 from streamsvm.model.scores cimport Scores
 from streamsvm.model.weights cimport Weights
 
-cdef double BOOST, POLY_BOOST, BIAS_SIZE, LEAST_ENERGY, MOST_OUTWEIGHED, WEIGHT_MEMORY, MEMORY
+cdef double BOOST, POLY_BOOST, BIAS_SIZE, STEADY_LEAD
+cdef double LEAST_ENERGY, MOST_OUTWEIGHED, WEIGHT_MEMORY, MEMORY
 
 cdef double _decayed(double rate, double t, double power) noexcept
 

@@ -27,7 +27,8 @@ if not cython.compiled:
 
 BOOST = 10.0  # a step that stops at the margin can afford a high rate...
 POLY_BOOST = 3.0  # ...but less so on products, whose tails are heavy
-BIAS_SIZE = 2.0  # b moves as would the weight of a constant feature of this size
+BIAS_SIZE = 2.0  # b moves as would the weight of a constant feature of this size...
+STEADY_LEAD = 2.0  # ...or half of it, on a stream so steady that the average usually has this lead
 LEAST_ENERGY = 0.2  # bounds a feature's first rate
 MOST_OUTWEIGHED = 1000.0  # or one absurd sample weight would mute all that follow
 WEIGHT_MEMORY = 1000.0  # samples that the heaviest is remembered for
@@ -211,7 +212,8 @@ class AdaptiveStep(Step):
             _move(leaves.weights, scores, truth, size, leaves.direction, 0)
 
     def _bias_direction(self) -> float:
-        return _decayed(BIAS_SIZE * BIAS_SIZE, self.steps + LEAST_ENERGY, self.power)
+        size = BIAS_SIZE / (1 + max(0.0, self.blend.usual_lead) / STEADY_LEAD)
+        return _decayed(size * size, self.steps + LEAST_ENERGY, self.power)
 
     def _precondition(
         self, x: SparseVector, energy: Any, direction: SparseVector, s: float

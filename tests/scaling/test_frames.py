@@ -4,9 +4,12 @@ import json
 import shutil
 import threading
 
+import numpy as np
+import pandas as pd
+import pyarrow as pa
 import pytest
 
-from streamsvm import SettingsError, StateError, StreamsvmError, replay
+from streamsvm import OnlineSVM, SettingsError, StateError, StreamsvmError, replay
 from streamsvm.protocols import Sink
 from streamsvm.run.resuming import StateFolder
 from streamsvm.settings import RunSettings
@@ -14,6 +17,7 @@ from streamsvm_adapters import read
 from streamsvm_adapters.sinks.rejects import RejectsFile
 from streamsvm_adapters.spark import learn
 from streamsvm_adapters.spark.run import SparkRun
+from tests.library.test_growth import curved
 from tests.scaling.kit import CLUSTER, CONF, COUNTING, add_file, named, require_spark, times_learned
 from tests.scaling.test_run import records
 from tests.streaming.kit import json_lines
@@ -53,6 +57,18 @@ def learn_files(spark, folder, state, **settings):
         source = query.FrameQuery(*files.stream(spark, str(folder), 2, {}), held, True, False)
         source.feed(run, [RejectsFile(rejects)], lambda: False)
     return run, json_lines(rejects)
+
+
+def test_eight_partitions_learn_a_curve_nearly_as_one_learner_does(spark, folder, state):
+    (X, y), (unseen, truths) = curved(80_000), curved(10_000, seed=1)
+    for rows, labels in zip(np.split(X, 16), np.split(y, 16), strict=True):
+        add_file(folder, pa.table(dict(zip("abcdef", rows.T, strict=True)) | {"label": labels}))
+    learn(stream(spark, folder, files=8).repartition(8), state, until_end=True)
+    merged, alone = OnlineSVM.load(state), OnlineSVM()
+    alone.learn_many(X, y)
+    ours = (merged.predict_many(pd.DataFrame(unseen, columns=list("abcdef"))) == truths).mean()
+    print(ours, (alone.predict_many(unseen) == truths).mean())
+    assert ours > (alone.predict_many(unseen) == truths).mean() - 0.02 > 0.9
 
 
 def test_one_partition_learns_exactly_what_replay_does(spark, folder, state):
