@@ -29,7 +29,7 @@ cdef class Forest:
         self, Step step, list weights, SparseVector z, Scores latest, int truth, double s
     ) noexcept
 
-    cdef void judge(self, double share, int truth, int rare_class, double s) noexcept
+    cdef void judge(self, SparseVector row, double share, int truth, int rare_class, double s) noexcept
 
     @cython.locals(rival=int)
     cdef void grow(self, SparseVector row, Scores answer, int truth, double s, list weights) noexcept

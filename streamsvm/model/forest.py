@@ -75,7 +75,7 @@ class Forest:
             if self.trees.count:
                 step.rehearse(z, self.leaves, self.grown_latest, truth, s)
 
-    def judge(self, share: float, truth: int, rare_class: int, s: float) -> None:
+    def judge(self, row: SparseVector, share: float, truth: int, rare_class: int, s: float) -> None:
         """On trial, compare the row's two answers, in which the average had this share."""
         if self.trial.state != ON_TRIAL:
             return
@@ -85,7 +85,7 @@ class Forest:
         grown_margin = self.mixed.margin(truth)
         if rare_class >= 0:
             self.trial.rank(linear_margin, grown_margin, truth == rare_class, s)
-        self.trial.judge(linear_margin, grown_margin, s)
+        self.trial.judge(linear_margin, grown_margin, self.grower.cost(row), s)
         if self.trial.state == RESTING:
             self.grower.fell_all()
 

@@ -8,7 +8,7 @@ from streamsvm.model.leaves cimport Leaves
 from streamsvm.model.splits cimport Search
 from streamsvm.model.weights cimport Weights
 
-cdef double PAUSE, LONGEST_PAUSE, ROOT_GAIN, LEAST_GAIN, ANY_GAIN, LIFT
+cdef double PAUSE, LONGEST_PAUSE, USUAL_ENTRIES, ROOT_GAIN, LEAST_GAIN, ANY_GAIN, LIFT
 cdef int VENTURES, SAMPLES_A_VENTURE, DEEPEST, MOST_NODES, MOST_WEIGHTS, NEW_NODES, CHANCES
 
 
@@ -31,6 +31,7 @@ cdef class Grower:
     ) except -1
 
     cdef void note(self, SparseVector row, int truth, int rival, double s, list weights) noexcept
+    cdef double cost(self, SparseVector row) noexcept
     cdef void hurry(self) noexcept
 
     @cython.locals(tree=int)

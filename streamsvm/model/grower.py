@@ -20,6 +20,7 @@ if not cython.compiled:
 
 PAUSE = 0.035  # between two turns, as a share of the hard samples so far...
 LONGEST_PAUSE = 2048.0  # ...and at most
+USUAL_ENTRIES = 16.0  # longer sparse rows make the pauses longer, and a trial shorter
 ROOT_GAIN, LEAST_GAIN = 5.0, 3.5  # what a new tree must gain, and a further split
 # Features that matter only together gain nothing alone. So a few trees are planted on a venture.
 VENTURES, SAMPLES_A_VENTURE, ANY_GAIN = 4, 32, 0.01
@@ -65,8 +66,12 @@ class Grower:
         self.samples.add(row, truth, rival)
         self.seen += 1
         if self.seen >= self.due:
-            self.due = self.seen + min(LONGEST_PAUSE, PAUSE * self.seen)
+            self.due = self.seen + min(LONGEST_PAUSE, PAUSE * self.seen) * self.cost(row)
             self._take_turn(weights)
+
+    def cost(self, row: SparseVector) -> float:
+        """How many times the usual a search on such rows costs, as it must scan the sparse."""
+        return 1.0 if row.dense else max(1.0, row.size / USUAL_ENTRIES)
 
     def hurry(self) -> None:
         """Start again as with a new stream, but from the trees that there are."""

@@ -214,7 +214,7 @@ class Learner:
         if self.averaged:
             self._average(self.blend.advance(s))
         if self.forest is not None:
-            self.forest.judge(share, truth, self._rare_class(), s)
+            self.forest.judge(row, share, truth, self._rare_class(), s)
             self.forest.grow(row, self.blended, truth, s, self.weights)
 
     def _review(

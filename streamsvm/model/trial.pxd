@@ -20,7 +20,7 @@ cdef class Trial:
     @cython.locals(k=Py_ssize_t, at=Py_ssize_t, linear=int, grown=int)
     cdef void rank(self, double linear_margin, double grown_margin, bint is_rare, double s) noexcept
 
-    cdef void judge(self, double linear_margin, double grown_margin, double s) noexcept
+    cdef void judge(self, double linear_margin, double grown_margin, double cost, double s) noexcept
 
     @cython.locals(has_changed=bint)
     cdef bint watch(self, bint is_wrong, double s) noexcept

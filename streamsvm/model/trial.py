@@ -54,10 +54,10 @@ class Trial:
             self.common_margins[at], self.common_margins[at + 1] = linear_margin, grown_margin
             self.commons += 1
 
-    def judge(self, linear_margin: float, grown_margin: float, s: float) -> None:
+    def judge(self, linear_margin: float, grown_margin: float, cost: float, s: float) -> None:
         """Compare a sample's margins without the trees and with them, and perhaps decide."""
         self.lead += s * (_mistake(linear_margin) - _mistake(grown_margin))
-        self.toll = min(HIGHEST_TOLL, self.toll + s * TOLL)
+        self.toll = min(HIGHEST_TOLL, self.toll + s * TOLL * cost)
         if self.lead - self.toll > WIN:
             self.state = KEPT
         elif self.lead - self.toll < LOSE:

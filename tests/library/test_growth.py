@@ -131,7 +131,7 @@ def merged(base, X, y, parts=8):
 @pytest.mark.parametrize("rounds", [1, 5])
 @pytest.mark.parametrize(("new", "draw"), [(OnlineSVM, curved), (MulticlassSVM, sectors)])
 def test_eight_parts_end_close_to_one_learner(new, draw, rounds):
-    (X, y), held_out, model = draw(40_000), draw(5000, seed=1), new()
+    (X, y), held_out, model = draw(80_000), draw(5000, seed=1), new()
     for shard in zip(np.array_split(X, rounds), np.array_split(y, rounds), strict=True):
         model = merged(model, *shard)
     assert accuracy(model, *held_out) > accuracy(learned(new(), X, y), *held_out) - 0.02
