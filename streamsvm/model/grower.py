@@ -71,7 +71,9 @@ class Grower:
 
     def cost(self, row: SparseVector) -> float:
         """How many times the usual a search on such rows costs, as it must scan the sparse."""
-        return 1.0 if row.dense else max(1.0, row.size / USUAL_ENTRIES)
+        if 2 * row.size > self.search.vocabulary.width():  # `dense` would depend on the order
+            return 1.0
+        return max(1.0, row.size / USUAL_ENTRIES)
 
     def hurry(self) -> None:
         """Start again as with a new stream, but from the trees that there are."""

@@ -67,7 +67,6 @@ def test_eight_partitions_learn_a_curve_nearly_as_one_learner_does(spark, folder
     merged, alone = OnlineSVM.load(state), OnlineSVM()
     alone.learn_many(X, y)
     ours = (merged.predict_many(pd.DataFrame(unseen, columns=list("abcdef"))) == truths).mean()
-    print(ours, (alone.predict_many(unseen) == truths).mean())
     assert ours > (alone.predict_many(unseen) == truths).mean() - 0.02 > 0.9
 
 
