@@ -39,5 +39,5 @@ cdef class Scaler:
 
     cdef void _fade(self, Feature* f) noexcept
 
-    @cython.locals(switch=bint)
+    @cython.locals(switch=bint, saturated=bint)
     cdef void _refresh(self, Feature* f) noexcept

@@ -12,6 +12,8 @@ cdef class Blend:
     cdef public double age, share, lead, usual_lead, spread, staleness, error, fresh_error
 
     cdef void count(self, bint is_wrong, bint is_wrong_now, double s) noexcept
+
+    @cython.locals(extra_mistakes=double)
     cdef void judge(
         self, double latest, double mean, double log_odds, double slope, double given, double s
     ) noexcept
