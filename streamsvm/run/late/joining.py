@@ -55,7 +55,10 @@ class JoiningPass(HoldingPass):
 
     def _take_row(self, i: int) -> None:
         y, s = self.reader.label, self.reader.weight
-        key, now, sort = self.keys.id(i), self.keys.time(i), self._sort_of(i)
+        key = self.keys.id(i)
+        if key is not None:
+            self.pending.entries.expect(key)
+        now, sort = self.keys.time(i), self._sort_of(i)
         if key is None and sort != SAMPLE:
             raise self.keys.no_id()
         lessons = self.lessons
@@ -115,7 +118,8 @@ class JoiningPass(HoldingPass):
             self._let_others_in()
         self.old_truth = old_truth
         held = entry.features, entry.from_record, entry.served
-        is_taken = self._teach_or_reject(held, self.learner.labels.revive(label), weight)
+        y = self.learner.labels.revive(label) if isinstance(label, str) else label
+        is_taken = self._teach_or_reject(held, y, weight)
         self.old_truth = -1
         return is_taken
 
