@@ -23,7 +23,7 @@ from benchmarks.kafka import Cluster
 from scripts.broker import Broker, free_port
 
 NAMES = [f"f{number}" for number in range(20)]
-EPOCH, STEP = 1_700_000_000, 0.25  # four records a second, so 10 million are 29 days
+EPOCH, STEP = 1_700_000_000, 0.2  # five records a second, so that none expires in 30 days
 JOIN = ("--id", "id", "--max-age", "30d")
 
 
