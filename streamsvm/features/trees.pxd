@@ -26,7 +26,10 @@ cdef class Trees:
     @cython.locals(depth=int, tree=Py_ssize_t, node=Py_ssize_t, _=int)
     cdef void _descend(self, const double* values, int* leaves) noexcept
 
+    @cython.locals(is_own_child=bint)
     cpdef bint is_leaf(self, int node) noexcept
+
+    @cython.locals(left=int)
     cpdef int right(self, int node) noexcept
     cdef int node(self, int tree, int k) noexcept
     cdef void plant(self, int tree) noexcept

@@ -62,6 +62,8 @@ class Blend:
         if self.staleness > STALE:  # sudden drift: start the average again, with its good name
             self.age, self.staleness = POWER, 0.0
             self.lead = max(self.lead, self.usual_lead)
+            if self.usual_lead > 1:  # the stream was steady, so the latest mistakes are no noise
+                self.error = self.fresh_error = 0.0
 
         keep = 1 - s * (1 / MEMORY)
         self.usual_lead += (self.lead - self.usual_lead) * (1 - keep)
