@@ -22,7 +22,7 @@ DELAYS = (0, 100)
 
 def load(path):
     """The samples of a file. With two classes, the rarer one is True."""
-    samples = list(read(path, multiclass=True))
+    samples = list(read(path))
     labels = [y for _, y in samples]
     if len(set(labels)) > 2:
         return samples
