@@ -113,3 +113,20 @@ def test_a_batch_of_labels_from_a_wrong_clock_is_no_pause():
     labels = [{"id": n, "t": EPOCH + YEAR, "label": True} for n in range(500)]
     feed(run, orders(0, 900) + labels + orders(900, 10))
     assert (run.summary().expired, run.summary().held) == (0, 500)
+
+
+@pytest.mark.parametrize("pause", [MAX_AGE / 2, 3 * MAX_AGE])
+def test_a_producer_whose_clock_has_stopped_does_not_hide_a_pause(pause):
+    after = orders(1000, 3000, lambda n: pause)
+    for order in after[::3]:
+        order["t"] = EPOCH + 990
+    expired = expired_after_each_hundred([*orders(0, 1000), *after])
+    assert expired[-1] == pytest.approx(4000 - MAX_AGE, abs=30)
+
+
+def test_coarse_times_still_refute_a_wrong_clock():
+    def shift(n):
+        return 10 * YEAR if n > 1000 and n % 3 == 0 else -(n % 40)
+
+    found = expired_after_each_hundred(orders(0, 4000, shift))
+    assert all(abs(one - right) <= 80 for one, right in zip(found, RIGHT, strict=True))

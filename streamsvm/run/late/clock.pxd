@@ -22,6 +22,7 @@ cdef class Jump:
 cdef class Clock:
     cdef double max_age
     cdef public double time, offset, usual_step, landed, latest_behind, left, left_now
+    cdef public double last_believed, ahead_from, ahead_to
     cdef public list floors, origins, origin_times
     cdef readonly Jump jump
     cdef public int64_t longest_refuted, strays, since_landing, behind
@@ -39,6 +40,8 @@ cdef class Clock:
     ) except -1
 
     cdef double _trusted_step(self) noexcept
+    cdef void _follow_doubted(self, double time) noexcept
+    cdef bint _has_stopped(self, double time) noexcept
     cdef int _believe(self, double time) except -1
     cdef void _step_to(self, double time) noexcept
     cdef int _note_origin(self, int64_t origin) except -1

@@ -51,7 +51,8 @@ class Clock:
 
     STORED = (
         "time offset usual_step floors jump longest_refuted strays origins origin_times "
-        "landed since_landing behind latest_behind left left_now"
+        "landed since_landing behind latest_behind left left_now "
+        "last_believed ahead_from ahead_to"
     )
 
     def __init__(self, max_age: float) -> None:
@@ -71,6 +72,9 @@ class Clock:
         """How many records in a row lay long before `landed`, and the latest of their times."""
         self.left, self.left_now = -INFINITY, 0.0
         """The time that the clock last went back from, and `now` then."""
+        self.last_believed = self.ahead_from = self.ahead_to = -INFINITY
+        """The time of the last record that was believed, and the stretch that doubted times have
+        covered, step by step, since that last changed."""
         self.has_warned = False
 
     def is_running(self) -> bool:
@@ -100,13 +104,14 @@ class Clock:
             self.time = self.landed = time
             self.floors = [(0, time)]
         if time > self.time + self._trusted_step():
+            self._follow_doubted(time)
             self.jump.add(time, -1 - origin if sort == LABEL else origin, entry)
             if self._is_jump_borne_out(time, at_stake):
                 self._jump()
         elif time < self.landed - self.max_age:
             if sort == RECORD:
                 self._doubt_landing(time)
-        elif time >= self.time - self.max_age:
+        elif time >= self.time - self.max_age and not self._has_stopped(time):
             self._believe(time)
             if sort != LABEL:
                 self._note_origin(origin)
@@ -115,7 +120,20 @@ class Clock:
         slow = min(TRUSTED_STEPS * self.usual_step, self.max_age)
         return max(TRUSTED_SHARE * self.max_age, slow)
 
+    def _follow_doubted(self, time: float) -> None:
+        step = self._trusted_step()
+        if not self.ahead_from - step <= time <= self.ahead_to + step:
+            self.ahead_from = self.ahead_to = time
+        self.ahead_to = max(self.ahead_to, time)
+
+    def _has_stopped(self, time: float) -> bool:
+        """A time that stands still while those ahead go on is a stopped clock's, and has no say."""
+        stretch = self.ahead_to - self.ahead_from if self.ahead_to > -INFINITY else 0.0
+        return time == self.last_believed and stretch > self._trusted_step()
+
     def _believe(self, time: float) -> None:
+        if time != self.last_believed:
+            self.last_believed, self.ahead_from, self.ahead_to = time, -INFINITY, -INFINITY
         if self.jump.votes:
             self._refute_jump()
         self.behind = 0

@@ -155,6 +155,7 @@ def _clock(time: float) -> State:
         "origins": [nobody, nobody],
         "origin_times": [never, never],
         **dict.fromkeys(["latest_behind", "left"], never),
+        **dict.fromkeys(["last_believed", "ahead_from", "ahead_to"], never),
         **dict.fromkeys(["offset", "usual_step", "left_now"], 0.0),
         **dict.fromkeys(["longest_refuted", "strays", "since_landing", "behind"], 0),
     }
