@@ -75,9 +75,9 @@ def some(names: Sequence[object], most: int = 12) -> str:
     return shown if len(names) <= most else f"{shown} and {len(names) - most:,} more"
 
 
-def weight_name(feature: object, label: object | None) -> str:
+def weight_name(feature: object, label: object | None, width: int = 36) -> str:
     """With many classes a weight belongs to a feature and to a class."""
-    return plain(feature, 36) + ("" if label is None else f" → {plain(label, 14)}")
+    return plain(feature, width) + ("" if label is None else f" → {plain(label, 14)}")
 
 
 def cut_rows(cuts: Sequence[Cut]) -> list[tuple[str, ...]]:

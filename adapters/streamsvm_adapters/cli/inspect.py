@@ -15,6 +15,7 @@ from streamsvm_adapters.wording import cut_rows, plain, setup, table, weight_nam
 
 _SOURCES = ("files", "kafka", "spark")
 _WEIGHTS = 10
+_NAME_WIDTH = 120  # a grown rule has several conditions
 
 
 class Options(Printing, Reporting):
@@ -58,7 +59,7 @@ def _print(run: Run) -> None:
     if cuts := run.view.cuts():
         print("", table(cut_rows(cuts), left=0), sep="\n")
     weights = [
-        (weight_name(name, of), f"{weight:+.4f}")
+        (weight_name(name, of, _NAME_WIDTH), f"{weight:+.4f}")
         for name, of, weight in run.model.heaviest(_WEIGHTS)
     ]
     if weights:
