@@ -57,7 +57,7 @@ def test_whatever_pyarrow_reads(array, features, save):
 @pytest.mark.parametrize("blob", [b"\xff\xd8", [b"\xff\xd8"]])
 def test_a_column_that_cannot_be_a_feature_is_left_out_with_one_notice(blob, save, caplog):
     rows = [{"image": blob, "a": n, "label": n % 2} for n in range(120)]
-    outcome = learn(save("a.parquet", as_parquet(rows)))
+    outcome = learn(save("a.parquet", as_parquet(rows)), kernel="linear")
     assert (outcome.run.samples, list(outcome.run.model.weights)) == (120, ["a"])
     assert caplog.text.count("'image'") == caplog.text.count("is left out") == 1
 

@@ -119,5 +119,5 @@ def test_decimal_commas_are_read_in_a_column_that_begins_with_words(word, replay
 @pytest.mark.parametrize(("name", "write"), [("a.csv", as_csv), ("a.jsonl", as_jsonl)])
 def test_words_among_numbers_are_read_in_bulk(name, write, save, only_in_bulk):
     rows = [{"a": "unknown" if n % 9 == 0 else n / 8, "label": n % 2} for n in range(2000)]
-    weights = learn(save(name, write(rows)), block_size=4096).run.model.weights
+    weights = learn(save(name, write(rows)), block_size=4096, kernel="linear").run.model.weights
     assert set(weights) == {"a", "a=unknown"}

@@ -1,10 +1,11 @@
 """Three brokers, of which one dies or hangs, and a broker with a managed service's limits."""
 
 import json
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from types import SimpleNamespace
 
 import pytest
+from kafka.errors import KafkaError
 
 from scripts.broker import Broker
 from tests.streaming.kit import Topic, eventually, learned, paused, samples
@@ -37,6 +38,12 @@ def in_turn(partitions):
 
 def every_place(count, partitions):
     return {(n % partitions, n // partitions) for n in range(count)}
+
+
+def has_fenced_one(topic):
+    """Until it has, this client may itself turn to the dead broker."""
+    with suppress(KafkaError), topic.admin() as admin:
+        return any(one["is_fenced"] for one in admin.describe_cluster()["brokers"])
 
 
 def test_checkpoints_resume_with_a_paused_broker(brokers, state, start):
@@ -75,8 +82,8 @@ def test_it_goes_on_when_the_one_broker_that_was_named_dies(brokers, state, star
     daemon = start(named, state, "--predictions-topic", predictions.name)
     daemon.has_read(300)
     brokers[1].kill()
+    eventually(lambda: has_fenced_one(topic))
     with topic.admin() as admin:
-        eventually(lambda: any(one["is_fenced"] for one in admin.describe_cluster()["brokers"]))
         admin.create_partitions({topic.name: {"count": 4, "assignments": [[1, 3, 2]]}})
     topic.partitions = 4
     eventually(topic.ends)
