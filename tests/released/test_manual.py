@@ -77,9 +77,10 @@ def test_files(tmp_path):
 
 
 def test_late_labels(tmp_path):
+    """Under --expired-label the two are joined, and are now held until --max-age."""
     write_rows(tmp_path / "orders.jsonl", ORDER)
     summary = json.loads(shell(*blocks("late-labels", "sh"), tmp_path, STREAMSVM_JSON="true"))
-    assert (summary["records"], summary["samples"]) == (2, 1)
+    assert (summary["records"], summary["held"], summary["pending"]) == (2, 1, 1)
 
 
 def test_the_files_and_extras_that_its_commands_name_exist():
