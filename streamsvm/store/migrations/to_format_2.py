@@ -22,7 +22,8 @@ def migrate(stored: State) -> None:
         stored["learned_under"] = stored.pop("proven")
         _run(stored["run"])
         _waiting(stored["run"], model["multiclass"])
-        for settings in (stored["settings"], stored["learned_under"]):
+        # A model that has learned nothing has no settings that it learned under.
+        for settings in filter(None, (stored["settings"], stored["learned_under"])):
             settings["threshold"] = 0.5
             if settings["max_pending"] == _FORMER_MAX_PENDING:
                 settings["max_pending"] = None
