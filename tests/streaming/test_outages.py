@@ -158,9 +158,9 @@ def test_a_job_with_an_end_does_not_wait_for_a_wrong_address(state):
 
 
 def test_a_missing_topic_is_named_and_not_created(topic, state, start):
-    done = consume(topic, state, "--topic", "not-yet", status=1)
-    assert "there is no topic not-yet" in done.stderr
-    assert topic.name in done.stderr
+    misspelt = f"{topic.name}x"
+    done = consume(topic, state, "--topic", misspelt, status=1)
+    assert f"there is no topic {misspelt} (the topics are: {topic.name}" in done.stderr
 
     topic.delete()
     daemon = start(topic, state)
@@ -171,4 +171,4 @@ def test_a_missing_topic_is_named_and_not_created(topic, state, start):
     topic.delete()
     daemon.says(f"(?s)have changed.*there is no topic {topic.name}")
     with topic.admin() as admin:
-        assert {"not-yet", topic.name}.isdisjoint(admin.list_topics())
+        assert {misspelt, topic.name}.isdisjoint(admin.list_topics())

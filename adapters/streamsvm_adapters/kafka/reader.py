@@ -3,6 +3,7 @@
 import math
 import time
 from contextlib import ExitStack
+from difflib import get_close_matches
 
 from streamsvm.errors import StreamsvmError
 from streamsvm.protocols import Position
@@ -59,7 +60,8 @@ class TopicReader:
         watcher.start()
         self._snapshot = snapshot = watcher.snapshot
         if missing := [topic for topic in self._options.topics if topic not in snapshot.ids]:
-            known = plain(", ".join(watcher.names()), 300) or "none"
+            nearest_first = get_close_matches(missing[0], watcher.names(), n=100, cutoff=0)
+            known = plain(", ".join(nearest_first), 300) or "none"
             error = LastingFault if self._until_end else Outage
             raise error(f"there is no topic {', '.join(missing)} (the topics are: {known})")
         self._position = reconcile(position, snapshot, watcher.starts(), self._options)
