@@ -8,7 +8,7 @@ from streamsvm.run.late.index cimport IdIndex
 from streamsvm.run.late.log cimport Log
 
 cdef int WAITING, HELD, HELD_WITH_WEIGHT, EARLY_LABEL, WEIGHT, GONE, LEARNED
-cdef int HAS_FEATURES, FROM_RECORD, HAS_WEIGHT
+cdef int HAS_FEATURES, FROM_RECORD, HAS_WEIGHT, HAS_ATTACHMENT
 cdef Py_ssize_t ENTRIES_A_BLOCK, ITEMS_A_BLOCK
 
 
@@ -18,6 +18,7 @@ cdef class Entry:
     cdef public bint from_record
     cdef public list served
     cdef public dict features
+    cdef public bytes attachment
 
 
 @cython.final
@@ -57,7 +58,8 @@ cdef class Entries:
 
     @cython.locals(flags=int)
     cdef int64_t append(
-        self, str key, double stamp, double weight, list served, bint from_record
+        self, str key, double stamp, double weight, list served, bint from_record,
+        bytes attachment=*,
     ) except -1
 
     cdef int64_t _enter(self, uint32_t hashed, Writer contents) except -1

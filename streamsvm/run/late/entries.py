@@ -28,7 +28,7 @@ had a weight, an entry of the stage WEIGHT keeps it. The stages from LEARNED on 
 at which the record was learned."""
 
 ENTRIES_A_BLOCK, ITEMS_A_BLOCK = 16, 4000
-HAS_FEATURES, FROM_RECORD, HAS_WEIGHT = 1, 2, 4
+HAS_FEATURES, FROM_RECORD, HAS_WEIGHT, HAS_ATTACHMENT = 1, 2, 4, 8
 
 
 class Entry:
@@ -41,6 +41,8 @@ class Entry:
         self.served: list[float] = []
         """What the model answered, in its own form."""
         self.features: dict[Any, Any] = {}
+        self.attachment: bytes | None = None
+        """Whatever else the record was handed in with."""
 
 
 class Entries:
@@ -135,7 +137,13 @@ class Entries:
                 return number
 
     def append(
-        self, key: str, stamp: float, weight: float, served: list[float] | None, from_record: bool
+        self,
+        key: str,
+        stamp: float,
+        weight: float,
+        served: list[float] | None,
+        from_record: bool,
+        attachment: bytes | None = None,
     ) -> int:
         """Add a WAITING entry, and return its number. With `served`, it is a record whose features
         are those that the codec encoded last."""
@@ -147,9 +155,11 @@ class Entries:
             raise RecordError(f"{quote(key)} cannot be an id", "id") from None
         out.put_float(stamp)
         flags = HAS_FEATURES * (served is not None) | FROM_RECORD * from_record
-        out.put_byte(flags | HAS_WEIGHT * (weight != 1))
+        out.put_byte(flags | HAS_WEIGHT * (weight != 1) | HAS_ATTACHMENT * (attachment is not None))
         if weight != 1:
             out.put_float(weight)
+        if attachment is not None:
+            out.put_bytes(attachment)
         if served is not None:
             out.put_count(len(served))
             for value in served:
@@ -190,6 +200,7 @@ class Entries:
         reader.get_float()
         flags = reader.get_byte()
         entry.weight = reader.get_float() if flags & HAS_WEIGHT else 1.0
+        entry.attachment = reader.get_bytes() if flags & HAS_ATTACHMENT else None
         entry.from_record = flags & FROM_RECORD != 0
         if flags & HAS_FEATURES:
             entry.served = [reader.get_float() for _ in range(reader.get_count())]

@@ -42,7 +42,7 @@ cdef class Pending:
     cpdef int show_time(self, double time, int64_t origin, int sort) except -1
     cpdef int add_record(
         self, str key, Rows rows, Py_ssize_t i, bint from_record, list served, int code,
-        double weight,
+        double weight, bytes attachment=*,
     ) except -1
     cdef int _label_newest(self, int64_t number, int code, int64_t early) except -1
     cpdef int add_label(self, str key, int code, double weight) except -1

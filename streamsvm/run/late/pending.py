@@ -134,8 +134,10 @@ class Pending:
         served: list[float],
         code: int,
         weight: float,
+        attachment: bytes | None = None,
     ) -> None:
-        """Take in row i, which was answered with `served` and may have its label."""
+        """Take in row i, which was answered with `served` and may have its label. The pupil gets
+        the `attachment` back whenever the record is learned or corrected."""
         entries, known = self.entries, self._find(key)
         if known >= 0 and entries.stage(known) != EARLY_LABEL:
             self._add_label_of(known, code, weight)
@@ -143,7 +145,7 @@ class Pending:
             entries.codec.encode(rows, i)
             if known >= 0 and weight == 1:
                 weight = entries.read(known).weight
-            number = entries.append(key, self.clock.now(), weight, served, from_record)
+            number = entries.append(key, self.clock.now(), weight, served, from_record, attachment)
             self.waiting += 1
             self._label_newest(number, code, known)
         self._make_room()
