@@ -9,7 +9,7 @@ import numpy as np
 from river import base
 
 from streamsvm.errors import FixedParameterError, StateError
-from streamsvm.model import batches, explain, export
+from streamsvm.model import batches, contributions, explain, export
 from streamsvm.model.learner import Learner
 from streamsvm.records import frames
 from streamsvm.records.batch import Samples
@@ -103,7 +103,7 @@ class SVM(base.Classifier):
     def debug_one(self, x: dict[Any, Any], decimals: int = 5) -> str:
         """A table of what each feature adds to the score."""
         with self._learner as learner:
-            return explain.breakdown(learner, x, decimals)
+            return contributions.breakdown(learner, x, decimals)
 
     def learn_many(self, X: Any, y: Any, w: Any = None) -> None:
         """Learn the rows in order, as `learn_one` would. If one is refused, none is learned."""

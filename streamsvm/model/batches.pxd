@@ -49,4 +49,4 @@ cdef int _heed_signals(Py_ssize_t i) except -1
 )
 cpdef tuple score(Learner learner, object rows, bint calibrated)
 
-cpdef list predict(Learner learner, list records)
+cpdef object predict(Learner learner, object record, object version, bint checks_fields)

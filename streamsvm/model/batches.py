@@ -166,24 +166,21 @@ def score(learner: Learner, rows: Rows, calibrated: bool) -> tuple[NDArray[Any],
     return np.asarray(table), np.asarray(guesses)
 
 
-def predict(learner: Learner, records: list[Any]) -> list[Prediction | RecordError]:
-    """The answer for the features of each record, or why it is refused."""
-    answers: list[Prediction | RecordError] = []
-    for record in records:
-        try:
-            learner.encoder.read(record, True)
-            if not learner.encoder.has_own_slot():
-                learner.encoder.recognition.check(record)
-            learner.score()
-        except RecordError as error:
-            answers.append(error)
-        else:
-            answers.append(
-                {
-                    "label": learner.guess(),
-                    "score": learner.answer.headline(),
-                    "probability": learner.calibrate(),
-                    "model_version": learner.step.t,
-                }
-            )
-    return answers
+def predict(
+    learner: Learner, record: Any, version: int, checks_fields: bool
+) -> Prediction | RecordError:
+    """The answer for a record's features, or why it is refused. With `checks_fields`, one that
+    has none of the learned fields is."""
+    try:
+        learner.encoder.read(record, True)
+        if checks_fields and not learner.encoder.has_own_slot():
+            learner.encoder.recognition.check(record)
+        learner.score()
+    except RecordError as error:
+        return error
+    return {
+        "label": learner.guess(),
+        "score": learner.answer.headline(),
+        "probability": learner.calibrate(),
+        "model_version": version,
+    }

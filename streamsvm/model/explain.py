@@ -1,8 +1,7 @@
-"""A model's weights and scores, in the user's names and units."""
+"""A model's weights, in the user's names and units."""
 
 import math
-from collections import defaultdict
-from collections.abc import Hashable, Mapping
+from collections.abc import Hashable
 from typing import Any
 
 import numpy as np
@@ -18,11 +17,11 @@ def answering(learner: Learner, output: int) -> tuple[Array, float]:
     """An output's w by slot, as it meets the standardised or expanded row, and all of its b."""
     weights = learner.weights[output]
     w, b = weights.blend(learner.blend.share)
-    b += _of_leaves(learner, output)[1] + learner.calibration.offset
+    b += of_leaves(learner, output)[1] + learner.calibration.offset
     return weights.by_slot(w, learner.width()), b
 
 
-def _of_leaves(learner: Learner, output: int) -> tuple[Array, float]:
+def of_leaves(learner: Learner, output: int) -> tuple[Array, float]:
     """What each leaf adds to an output's score, by its number, and what the trees add to b."""
     if learner.forest is None or not learner.forest.is_serving():
         return np.zeros(0), 0.0
@@ -34,7 +33,7 @@ def grown_rules(learner: Learner) -> dict[Rule, Array]:
     """What each rule adds to each output's score. Several trees may have the same rule."""
     if learner.forest is None or not learner.forest.is_serving():
         return {}
-    by_leaf = np.array([_of_leaves(learner, k)[0] for k in range(len(learner.weights))])
+    by_leaf = np.array([of_leaves(learner, k)[0] for k in range(len(learner.weights))])
     found: dict[Rule, Array] = {}
     for leaf, rule in rules(learner.forest.trees).items():
         found[rule] = found.get(rule, 0) + by_leaf[:, leaf]
@@ -49,7 +48,7 @@ def _named_rules(learner: Learner) -> dict[Hashable, Array]:
     return found
 
 
-def _names(learner: Learner) -> dict[int, Hashable]:
+def slot_names(learner: Learner) -> dict[int, Hashable]:
     if learner.kernel is not None:
         return learner.kernel.names()
     return dict(enumerate(learner.encoder.vocabulary.names))
@@ -57,7 +56,7 @@ def _names(learner: Learner) -> dict[int, Hashable]:
 
 def weight_norm(learner: Learner) -> float:
     vectors = [weights.blend(learner.blend.share)[0] for weights in learner.weights]
-    vectors += [_of_leaves(learner, output)[0] for output in range(len(vectors))]
+    vectors += [of_leaves(learner, output)[0] for output in range(len(vectors))]
     return math.sqrt(sum(float(np.square(w).sum()) for w in vectors))
 
 
@@ -66,7 +65,7 @@ def linear_forms(learner: Learner) -> list[tuple[dict[Hashable, float], float]]:
 
     A class lists a slot that it keeps no place for only if that slot has a weight.
     """
-    names = _names(learner)
+    names = slot_names(learner)
     named = np.fromiter(names, np.intp, len(names))
     forms, grown = [], _named_rules(learner)
     for output, weights in enumerate(learner.weights):
@@ -89,7 +88,8 @@ def linear_forms(learner: Learner) -> list[tuple[dict[Hashable, float], float]]:
 def heaviest(learner: Learner, count: int) -> list[tuple[Hashable, Any, float]]:
     """The words of a field of ids are left out: each was learned from one sample, and is done."""
     ids = tuple(f"{field}=" for field in learner.encoder.fields.seldom_repeating())
-    names = {slot: name for slot, name in _names(learner).items() if not str(name).startswith(ids)}
+    named = slot_names(learner).items()
+    names = {slot: name for slot, name in named if not str(name).startswith(ids)}
     slots = np.fromiter(names, np.intp, len(names))
     found, grown = [], _named_rules(learner)
     for output in range(len(learner.weights)):
@@ -102,51 +102,3 @@ def heaviest(learner: Learner, count: int) -> list[tuple[Hashable, Any, float]]:
             heavy[name] = heavy.get(name, 0.0) + float(by_output[output])
         found += [(name, label, weight) for name, weight in heavy.items() if weight]
     return sorted(found, key=lambda entry: -abs(entry[2]))[:count]
-
-
-def contributions(learner: Learner, output: int) -> list[tuple[str, float, float]]:
-    """The terms of an output's score for the row that was last scored: (name, value, weight)."""
-    w, b = answering(learner, output)
-    names, row, forest = _names(learner), learner.expanded, learner.forest
-    terms = [
-        (str(names.get(slot, "(hashed)")), value, float(w[slot]))
-        for slot, value in zip(row.slots[: row.size], row.values[: row.size], strict=True)
-    ]
-    if forest is not None and forest.is_serving():
-        by_leaf, paths = _of_leaves(learner, output)[0], rules(forest.trees)
-        grown = defaultdict[str, float](float)
-        for leaf in forest.leaves.row.slots[: forest.trees.count]:
-            grown[rule_name(paths[leaf], learner.encoder.vocabulary.names)] += float(by_leaf[leaf])
-        terms += [(name, 1.0, weight) for name, weight in grown.items()]
-    return [*terms, ("Intercept", 1.0, b)]
-
-
-def _adding_up(parts: list[float], total: float, decimals: int) -> list[float]:
-    """The parts, each rounded up or down, so that they add up to the rounded total."""
-    unit = 10.0**-decimals
-    rounded = [round(part, decimals) for part in parts]
-    short = round((round(total, decimals) - math.fsum(rounded)) / unit)
-    by_loss = sorted(range(len(parts)), key=lambda k: (rounded[k] - parts[k]) * short)
-    for k in by_loss[: abs(short)]:
-        rounded[k] += math.copysign(unit, short)
-    return rounded
-
-
-def breakdown(learner: Learner, x: Mapping[Any, Any], decimals: int) -> str:
-    """A table of what each feature adds to the score; with many classes, to the winner's."""
-    learner.score_one(x)
-    if not learner.weights:
-        return "No class is known yet."
-    output = learner.labels.index(learner.guess()) if learner.many else 0
-    terms = contributions(learner, output)
-    terms.sort(key=lambda term: -abs(term[1] * term[2]))
-    score = learner.answer.as_list()[output]
-    shares = _adding_up([value * weight for _, value, weight in terms], score, decimals)
-    value_title = "Value" if learner.scaler is None else "Scaled value"
-    table = [("Name", value_title, "Weight", "Contribution")] + [
-        (repr(name)[1:-1], *(f"{n:.{decimals}f}" for n in (value, weight, share)))
-        for (name, value, weight), share in zip(terms, shares, strict=True)
-    ]
-    widths = [max(map(len, column)) for column in zip(*table, strict=True)]
-    lines = ["   ".join(map(str.rjust, cells, widths)) for cells in table]
-    return "\n".join([*lines, f"Score {score:.{decimals}f}: {learner.guess()!r}"])

@@ -11,3 +11,11 @@ class Prediction(TypedDict):
     score: float
     probability: float
     model_version: int
+
+
+class Explanation(TypedDict):
+    """The largest contributions to a score, by name and largest first. With the remainder, which
+    includes the intercept, they add up to the score."""
+
+    contributions: dict[str, float]
+    remainder: float

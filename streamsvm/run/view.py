@@ -53,7 +53,8 @@ class View(RunView):
         features = samples.features
         assert isinstance(features, Records)
         with self._trainee.learner as learner:
-            answers = batches.predict(learner, features.records)
+            version = learner.step.t
+            answers = [batches.predict(learner, one, version, True) for one in features.records]
             if learner.step.t != self._expected_at:
                 self._expected_at = learner.step.t
                 self._in_requests.expect(learner.encoder)
