@@ -20,10 +20,13 @@ SUITES: list[str] = [
     "production",
     "late_labels",
     "files",
+    "more_files",
     "spark",
     "kafka",
     "serving",
 ]
+GROUPS = {"headline": ["files", "one_sample", "batch", "kafka", "spark"]}
+"""Names for several suites at once."""
 
 QUICK = 0.05
 PACKAGES = {
@@ -82,14 +85,17 @@ def print_line(texts: Iterable[str]) -> None:
 
 def main() -> int:
     parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__)
-    parser.add_argument("suites", nargs="*", metavar="SUITE", help=", ".join(SUITES))
+    groups = (f"{name} for {', '.join(suites)}" for name, suites in GROUPS.items())
+    choices = f"{', '.join(SUITES)}; or {'; '.join(groups)}"
+    parser.add_argument("suites", nargs="*", metavar="SUITE", help=choices)
     parser.add_argument("--scale", type=float, default=1.0, help="inputs of this times the size")
     parser.add_argument(
         "--quick", action="store_const", const=QUICK, dest="scale", help=f"--scale {QUICK}"
     )
     options = parser.parse_args()
-    if unknown := set(options.suites) - set(SUITES):
-        parser.error(f"no suite named {', '.join(unknown)}; choose from {', '.join(SUITES)}")
+    suites = [suite for name in options.suites or SUITES for suite in GROUPS.get(name, [name])]
+    if unknown := set(suites) - set(SUITES):
+        parser.error(f"no suite named {', '.join(unknown)}; choose from {choices}")
 
     print(machine(), end="\n\n")
     if options.scale < 1:
@@ -97,7 +103,7 @@ def main() -> int:
     print_line(COLUMNS)
     print_line("-" * width for width in COLUMNS.values())
     faults = []
-    for suite in options.suites or SUITES:
+    for suite in suites:
         try:
             for row in importlib.import_module(f"benchmarks.{suite}").rows(options.scale):
                 print_line(cells(row))

@@ -1,24 +1,22 @@
-"""Whole-process `streamsvm replay`, beside Vowpal Wabbit and a river script, on the same rows.
+"""Whole-process `streamsvm replay`, beside Vowpal Wabbit at its best, on the same rows.
 
-Files are in the page cache. The river script is timed on a file's first rows and without its
-start-up, which flatters it, except in the row of 1,000 records.
+Each side's first round brings its file into the page cache.
 """
 
 import json
 import re
 import sys
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
 from benchmarks import file_data as data
-from benchmarks.harness import STREAMSVM, Figure, Process, Row, process, race
+from benchmarks.harness import STREAMSVM, Figure, Process, Row, process, race_at_best
 
-RIVER_SCRIPT = Path(__file__).with_name("river_script.py")
-RIVER_ROWS = 20_000
 MOST_MB = 400
+VW = (sys.executable, "-m", "vowpalwabbit", "--loss_function", "hinge", "--binary")
 
 PEER_FORMS = {
     "parquet": "cache",
@@ -36,57 +34,64 @@ class Work(NamedTuple):
     rows: int
     targets: dict[str, float]
     """The least ratio to Vowpal Wabbit, by format."""
-    river: tuple[str, ...] = ()
-    """The formats that the river script reads too."""
 
 
 WORKS = [
-    Work(
-        "20 numbers",
-        data.numbers,
-        5_000_000,
-        {"csv": 2, "parquet": 2, "jsonl": 2, "libsvm": 1, "vw": 1},
-        ("csv", "parquet", "jsonl", "libsvm"),
-    ),
-    Work("20 numbers", data.numbers, 2_000_000, {"csv.gz": 1, "nested.jsonl": 1}),
-    Work(
-        "20 categories",
-        data.categories,
-        2_000_000,
-        {"csv": 1, "parquet": 1, "jsonl": 1, "vw": 1},
-        ("csv",),
-    ),
-    Work("25 words", data.text, 1_000_000, {"csv": 1, "vw": 1}, ("csv",)),
-    Work("50 sparse numbers", data.sparse, 1_000_000, {"libsvm": 1, "vw": 1}, ("libsvm",)),
-    Work("16 mixed fields with gaps", data.mixed, 3_000_000, {"csv": 1, "parquet": 1}, ("csv",)),
-    Work("8 numbers of 17 digits", data.precise, 5_000_000, {"csv": 1, "jsonl": 1}),
-    Work("1,000 numbers", data.wide, 100_000, {"csv": 1, "parquet": 1}),
+    Work("20 categories", data.categories, 6_000_000, {"csv": 2, "parquet": 1.5}),
+    Work("25 words", data.text, 4_000_000, {"csv": 1.5, "vw": 1.5}),
+    Work("50 sparse numbers", data.sparse, 2_500_000, {"libsvm": 1.5, "vw": 1.5}),
+    Work("20 numbers", data.numbers, 5_000_000, {"csv": 2.5, "jsonl": 2.5}),
+    Work("20 numbers", data.numbers, 10_000_000, {"parquet": 2}),
+    Work("1,000 numbers", data.wide, 300_000, {"parquet": 1}),
 ]
 
 
-def rows(scale: float) -> Iterator[Row | Figure]:
-    for work in WORKS:
-        yield from _speed(work, int(work.rows * scale))
-    yield _small()
-    for form in ("csv", "csv.gz", "jsonl.zst", "parquet"):
-        yield from _memory(form, int(5_000_000 * scale))
+def rows(scale: float, works: Iterable[Work] = WORKS) -> Iterator[Row | Figure]:
+    for work in works:
+        with tempfile.TemporaryDirectory() as folder:
+            for form in work.targets:
+                yield from compare(Path(folder), work, int(work.rows * scale), form)
 
 
-def _replay(path: Path) -> Process:
+def compare(folder: Path, work: Work, count: int, form: str) -> Iterator[Row | Figure]:
+    """The speed and the peak memory on one format. The inputs are kept in `folder`."""
+    path, arguments = inputs(folder, work, count, form)
+    ours, theirs, set_up = race_at_best(
+        partial(replay, path), lambda *before: process(*before, *VW, *arguments)
+    )
+    title = f"{count:,} rows of {work.name}, {form}"
+    peer = f"VW on {PEER_NAMES[PEER_FORMS.get(form, 'vw').rpartition('.')[2]]}, {set_up}"
+    rates = count / ours.seconds, count / theirs.seconds
+    accuracies = accuracy(ours.result, count), _vw_accuracy(theirs.result, count)
+    yield Row(f"replay {title}", peer, *rates, "rows/s", work.targets[form], *accuracies)
+    yield Figure(f"peak memory, {title}", ours.result.peak_mb, "MB", MOST_MB)
+
+
+def inputs(folder: Path, work: Work, count: int, form: str) -> tuple[Path, list[object]]:
+    """Our file, and the arguments that give Vowpal Wabbit the same rows."""
+
+    def saved(form: str) -> Path:
+        path = folder / f"{count}.{form}"
+        return path if path.exists() else data.save(folder, work.shape, count, form)
+
+    peer_form = PEER_FORMS.get(form, "vw")
+    if peer_form != "cache":
+        return saved(form), ["--data", saved(peer_form), *["--json"] * peer_form.endswith("json")]
+    arguments: list[object] = ["--data", saved("vw"), "--cache"]
+    if not (folder / f"{count}.vw.cache").exists():
+        process(*VW, *arguments)
+    return saved(form), arguments
+
+
+def replay(path: Path) -> Process:
     return process(*STREAMSVM, "replay", path, "--json")
 
 
-def _accuracy(replayed: Process, count: int) -> float:
+def accuracy(replayed: Process, count: int) -> float:
     summary = json.loads(replayed.stdout)
     if summary["samples"] != count:
         raise RuntimeError(f"learned {summary['samples']} of {count} rows")
     return summary["accuracy"]
-
-
-def _vw(*arguments: object) -> Process:
-    return process(
-        sys.executable, "-m", "vowpalwabbit", "--loss_function", "hinge", "--binary", *arguments
-    )
 
 
 def _vw_accuracy(learned: Process, count: int) -> float:
@@ -94,58 +99,3 @@ def _vw_accuracy(learned: Process, count: int) -> float:
     if int(report["number of examples"]) != count:
         raise RuntimeError(f"VW learned {report['number of examples']} of {count} rows")
     return 1 - float(report["average loss"])
-
-
-def _vw_input(folder: Path, work: Work, count: int, form: str) -> list[object]:
-    saved = "vw" if form == "cache" else form
-    path = folder / f"{count}.{saved}"
-    if not path.exists():
-        data.save(folder, work.shape, count, saved)
-    if form == "cache":
-        _vw("--data", path, "--cache")
-        return ["--data", path, "--cache"]
-    return ["--data", path, *["--json"] * form.endswith("json")]
-
-
-def _speed(work: Work, count: int) -> Iterator[Row]:
-    with tempfile.TemporaryDirectory() as name:
-        folder = Path(name)
-        for form, target in work.targets.items():
-            path = data.save(folder, work.shape, count, form)
-            peer_form = PEER_FORMS.get(form, "vw")
-            arguments = _vw_input(folder, work, count, peer_form)
-            ours, theirs = race(partial(_replay, path), partial(_vw, *arguments))
-            title = f"replay {count:,} rows of {work.name}, {form}"
-            peer = f"VW on {PEER_NAMES[peer_form.rpartition('.')[2]]}"
-            rate, accuracy = count / ours.seconds, _accuracy(ours.result, count)
-            their_rate, their_accuracy = count / theirs.seconds, _vw_accuracy(theirs.result, count)
-            yield Row(title, peer, rate, their_rate, "rows/s", target, accuracy, their_accuracy)
-            if form in work.river:
-                done, seconds, right = _river(path, RIVER_ROWS).stdout.split()
-                their_rate = int(done) / float(seconds)
-                peer = f"river script, first {int(done):,} rows"
-                yield Row(title, peer, rate, their_rate, "rows/s", 30, accuracy, float(right))
-            if form != "vw":
-                path.unlink()
-
-
-def _river(path: Path, most: int) -> Process:
-    return process(sys.executable, "-P", RIVER_SCRIPT, path, most)
-
-
-def _small(count: int = 1000) -> Row:
-    with tempfile.TemporaryDirectory() as folder:
-        path = data.save(Path(folder), data.numbers, count, "csv")
-        ours, theirs = race(partial(_replay, path), partial(_river, path, count), rounds=5)
-    rates = count / ours.seconds, count / theirs.seconds
-    accuracies = _accuracy(ours.result, count), float(theirs.result.stdout.split()[-1])
-    title = f"replay {count:,} rows of 20 numbers, csv"
-    return Row(title, "river script", *rates, "rows/s", 2, *accuracies)
-
-
-def _memory(form: str, count: int) -> Iterator[Figure]:
-    for total in (count, 10 * count):
-        with tempfile.TemporaryDirectory() as folder:
-            replayed = _replay(data.save(Path(folder), data.numbers, total, form, count // 5))
-        _accuracy(replayed, total)
-        yield Figure(f"peak memory, {total:,} rows, {form}", replayed.peak_mb, "MB", MOST_MB)

@@ -7,11 +7,17 @@ import tempfile
 import time
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from typing import Any, Generic, TypeVar
 
 T = TypeVar("T")
 
 STREAMSVM = (sys.executable, "-m", "streamsvm_adapters")
+SET_UPS: dict[str, tuple[str, ...]] = {"all cores": ()}
+"""What may stand before a peer's command. Threads that pass each other single records can be
+much faster when they share one core."""
+if sys.platform == "linux":
+    SET_UPS["one core"] = ("taskset", "-c", "0")
 
 # A child's peak memory starts from its parent's, so a tiny interpreter starts and measures it.
 _LAUNCHER = """
@@ -95,6 +101,19 @@ def race(*sides: Callable[[], Any], rounds: int = 3) -> list[Timing[Any]]:
             best[index] = min(best[index], timing, key=lambda one: one.seconds)
         turns.reverse()
     return best
+
+
+def race_at_best(
+    ours: Callable[[], Any], peer: Callable[..., Any], rounds: int = 3
+) -> tuple[Timing[Any], Timing[Any], str]:
+    """Our timing, the peer's in the best of its `SET_UPS`, and the name of that one.
+
+    `peer` is called with the words to put before its command.
+    """
+    sides = (partial(peer, *words) for words in SET_UPS.values())
+    mine, *theirs = race(ours, *sides, rounds=rounds)
+    best, name = min(zip(theirs, SET_UPS, strict=True), key=lambda one: one[0].seconds)
+    return mine, best, name
 
 
 def timed(work: Callable[[], T]) -> Timing[T]:

@@ -5,7 +5,7 @@ import sys
 import pytest
 
 from benchmarks.__main__ import cells
-from benchmarks.harness import Figure, Row, Timing, process, race
+from benchmarks.harness import Figure, Row, Timing, process, race, race_at_best
 
 
 def test_sides_take_turns_and_keep_their_best_round():
@@ -16,6 +16,20 @@ def test_sides_take_turns_and_keep_their_best_round():
 
     assert race(side("ours"), side("theirs")) == [Timing(2, "ours"), Timing(4, "theirs")]
     assert calls == ["ours", "theirs", "theirs", "ours", "ours", "theirs"]
+
+
+@pytest.mark.parametrize("best", ["free", "bound"])
+def test_a_peer_gets_the_better_of_its_set_ups(best, monkeypatch):
+    monkeypatch.setattr("benchmarks.harness.SET_UPS", {"free": ["free"], "bound": ["bound"]})
+
+    def peer(word):
+        return Timing(2 if word == best else 5, word)
+
+    assert race_at_best(lambda: Timing(1, "ours"), peer) == (
+        Timing(1, "ours"),
+        Timing(2, best),
+        best,
+    )
 
 
 def test_peak_memory_is_the_child_s_own():
