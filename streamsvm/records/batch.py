@@ -8,6 +8,9 @@ from streamsvm.errors import RecordError
 from streamsvm.records.columns import Column
 from streamsvm.records.rows import Rows
 
+HEAD_RECORDS = 1000
+"""How many of a file's first records tell its layout, and are checked before any is learned."""
+
 
 @dataclass
 class Samples:

@@ -8,14 +8,11 @@ from streamsvm.errors import RecordError, SettingsError, listed, quote
 from streamsvm.kinds import TIME
 from streamsvm.model.labels import Labels
 from streamsvm.model.learner import Learner
-from streamsvm.records.batch import Samples
+from streamsvm.records.batch import HEAD_RECORDS, Samples
 from streamsvm.records.columns import Column
 from streamsvm.records.rows import Table
 from streamsvm.records.values import is_missing
 from streamsvm.settings import Rules
-
-SURVEYED = 1000
-"""How many of the first records are looked at."""
 
 
 class Diagnosis:
@@ -57,7 +54,7 @@ def check_fields(head: Samples, learner: Learner) -> None:
     """Stop before predicting a file that has nothing in common with a trained model."""
     recognition = learner.encoder.recognition
     fields = []
-    for index in range(min(len(head), SURVEYED)):
+    for index in range(min(len(head), HEAD_RECORDS)):
         fields += (present := recognition.present_in(head.features.record(index) or {}))
         if recognition.knows_one_of(present):
             return
@@ -79,13 +76,15 @@ def check_labels(head: Samples, rules: Rules, learner: Learner) -> None:
 
 
 def _labels_in(head: Samples, labels: Labels) -> Counter[Any]:
-    values = (labels.read(head.labels[index]) for index in range(min(len(head), SURVEYED)))
+    values = (labels.read(head.labels[index]) for index in range(min(len(head), HEAD_RECORDS)))
     return Counter(v for v in values if v is not None and not isinstance(v, (list, dict)))
 
 
 def _class_or_missing(head: Samples, found: Counter[Any], rules: Rules, labels: Labels) -> str:
     """What to set if NA, which is no label, is common enough among words to be a class."""
-    spelled = Counter(str(head.labels[index]).strip() for index in range(min(len(head), SURVEYED)))
+    spelled = Counter(
+        str(head.labels[index]).strip() for index in range(min(len(head), HEAD_RECORDS))
+    )
     is_common = spelled["NA"] >= max(5, spelled.total() / 50)
     has_words = any(type(label) is str and not is_missing(label) for label in found)
     if not (is_common and has_words and labels.takes_new_words()):

@@ -10,9 +10,8 @@ from pydantic_core import to_json
 
 from streamsvm.errors import SettingsError, StreamsvmError
 from streamsvm.protocols import Batch
-from streamsvm.records.batch import Head
+from streamsvm.records.batch import HEAD_RECORDS, Head
 from streamsvm.records.decoding import decode_each
-from streamsvm.run.diagnosis import SURVEYED
 from streamsvm.run.run import Run
 from streamsvm.settings import RunSettings
 from streamsvm.store.packing import pack, unpack
@@ -152,7 +151,7 @@ class _Partition:
             return Batch(*decode_each([] if self._wanted_schemas else values, self._decoder.value))
         if not self._run.counts.records:
             try:
-                self._run.check(Head(arrow.table(rows.slice(0, SURVEYED), self._run.schema)))
+                self._run.check(Head(arrow.table(rows.slice(0, HEAD_RECORDS), self._run.schema)))
             except SettingsError as error:  # the driver decides: one partition may be a few rows
                 self._complaint = str(error)
         return Batch(arrow.table(rows, self._run.schema))

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from streamsvm.errors import RecordError, StreamsvmError, quote
-from streamsvm.records.batch import Head
+from streamsvm.records.batch import HEAD_RECORDS, Head
 from streamsvm.records.decoding import too_large
 from streamsvm.records.rows import NonZeros, Records
 from streamsvm.records.schema import Schema
@@ -15,7 +15,6 @@ from streamsvm_adapters.files.formats.csv.bulk import BulkReader
 from streamsvm_adapters.files.formats.csv.cells import Dialect
 from streamsvm_adapters.files.formats.csv.layout import TableLayout
 from streamsvm_adapters.files.formats.reading import (
-    HEAD_RECORDS,
     Context,
     LineBatch,
     NotUtf8,

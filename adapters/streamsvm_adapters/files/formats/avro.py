@@ -11,9 +11,9 @@ from fastavro import _read_py
 from pydantic_core import to_json
 
 from streamsvm.errors import StreamsvmError
-from streamsvm.records.batch import Head
+from streamsvm.records.batch import HEAD_RECORDS, Head
 from streamsvm.records.rows import Records
-from streamsvm_adapters.files.formats.reading import HEAD_RECORDS, Context, RowBatch
+from streamsvm_adapters.files.formats.reading import Context, RowBatch
 from streamsvm_adapters.messages.avro import converter, is_safe_to_compile
 
 _RECORDS_PER_BYTE = 2**-10

@@ -11,7 +11,7 @@ from pydantic_core import from_json, to_json
 
 from streamsvm.errors import RecordError
 from streamsvm.features.tokens import TokenizedTexts
-from streamsvm.records.batch import Head
+from streamsvm.records.batch import HEAD_RECORDS, Head
 from streamsvm.records.decoding import decode_each, parse_messages
 from streamsvm.records.rows import Table
 from streamsvm.records.schema import Schema
@@ -19,7 +19,6 @@ from streamsvm.records.values import MAX_DEPTH, MAX_FIELDS, flatten, is_spark_ve
 from streamsvm.settings import Rules
 from streamsvm_adapters.files.formats.reading import (
     FEW_WORDS,
-    HEAD_RECORDS,
     Context,
     LineBatch,
     Reading,

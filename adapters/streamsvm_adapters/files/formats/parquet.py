@@ -10,13 +10,12 @@ from pyarrow import parquet
 from pydantic_core import to_json
 
 from streamsvm.errors import StreamsvmError
-from streamsvm.records.batch import Head
+from streamsvm.records.batch import HEAD_RECORDS, Head
 from streamsvm.records.schema import Schema
 from streamsvm.records.values import MAX_FIELDS
 from streamsvm_adapters import arrow
 from streamsvm_adapters.files.formats.reading import (
     BLOCK_SIZE,
-    HEAD_RECORDS,
     MOST_ROWS,
     Context,
     RowBatch,

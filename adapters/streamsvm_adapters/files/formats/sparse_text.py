@@ -5,13 +5,12 @@ import re
 import numpy as np
 
 from streamsvm.errors import RecordError, quote
-from streamsvm.records.batch import Head, Samples
+from streamsvm.records.batch import HEAD_RECORDS, Head, Samples
 from streamsvm.records.columns import Numbers, Values
 from streamsvm.records.decoding import too_large
 from streamsvm.records.rows import Sparse
 from streamsvm.records.values import MAX_FIELDS, MAX_NAME
 from streamsvm_adapters.files.formats.reading import (
-    HEAD_RECORDS,
     Context,
     LineBatch,
     Reading,

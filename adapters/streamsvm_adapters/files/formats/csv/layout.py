@@ -7,11 +7,12 @@ from dataclasses import dataclass
 from itertools import islice
 
 from streamsvm.errors import RecordError, StreamsvmError, quote
+from streamsvm.records.batch import HEAD_RECORDS
 from streamsvm.records.values import MAX_FIELDS, number
 from streamsvm_adapters.files.formats.csv import dates, numerals
 from streamsvm_adapters.files.formats.csv.cells import Dialect, Record, Splitter
 from streamsvm_adapters.files.formats.csv.numerals import Spelling
-from streamsvm_adapters.files.formats.reading import HEAD_RECORDS, Context, NotUtf8
+from streamsvm_adapters.files.formats.reading import Context, NotUtf8
 from streamsvm_adapters.files.text import Block
 from streamsvm_adapters.uses import Use, uses_of
 
