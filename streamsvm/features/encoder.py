@@ -4,7 +4,6 @@ A number is the feature `field`, and a word is the feature `field=word`. One fie
 """
 
 from collections.abc import Hashable, Mapping
-from contextlib import suppress
 from typing import Any
 
 import cython
@@ -247,10 +246,12 @@ class Encoder:
 
     def _add_declared_time(self, name: Hashable, value: Any) -> None:
         """One that cannot be read gives nothing. Where it moves a clock, it is refused there."""
-        if not self._add_if_a_time(name, value):
-            with suppress(RecordError):
-                moment = times.of_seconds(parse_time(value))
+        if type(value) is float or type(value) is int or not self._add_if_a_time(name, value):
+            try:
+                moment = times.of_hours(parse_time(value) // 3600)
                 self._add_time(self._text_field(name), moment)
+            except RecordError:
+                pass
 
     def _add_time(self, field: TextField, moment: tuple[int, int]) -> None:
         if not field.time_names:

@@ -12,6 +12,8 @@ from streamsvm.records.values import MAX_NAME, is_missing, is_spark_vector, numb
 from streamsvm.settings import Rules
 
 _YEAR_2200 = 7_258_118_400
+_EPOCH = datetime(1970, 1, 1)
+_EPOCH_IN_UTC = _EPOCH.replace(tzinfo=UTC)
 
 
 def take_roles(
@@ -69,24 +71,34 @@ def unwrap(
 def parse_time(value: Any) -> float:
     """Seconds since 1970, from ISO 8601 (UTC unless it says otherwise) or from s, ms, µs or ns."""
     try:
-        moment = value
-        if isinstance(value, str):
-            moment = number(value.strip())
-            if moment is None:
-                moment = datetime.fromisoformat(value.strip().upper())
-        if isinstance(moment, date):
-            moment = datetime.fromisoformat(moment.isoformat())
-            seconds: float = moment.replace(tzinfo=moment.tzinfo or UTC).timestamp()
+        if type(value) is float or type(value) is int:
+            seconds = _counted_seconds(value)
+        elif isinstance(value, str):
+            seconds = _spelled_seconds(value.strip())
+        elif isinstance(value, date):
+            seconds = _spelled_seconds(value.isoformat())
         else:
-            seconds = float(moment)
-            for _ in range(3):
-                seconds /= 1000 if seconds > 1e11 else 1
+            seconds = _counted_seconds(float(value))
     except (TypeError, ValueError, OverflowError):
         seconds = math.nan
     if not -_YEAR_2200 < seconds < _YEAR_2200:  # one far date would expire all that waits
         message = f"{quote(value)} is no time before 2200, in ISO 8601 or since 1970"
         raise RecordError(message, "time")
     return seconds
+
+
+def _counted_seconds(count: float) -> float:
+    for _ in range(3):
+        count /= 1000 if count > 1e11 else 1
+    return count
+
+
+def _spelled_seconds(text: str) -> float:
+    count = None if ":" in text else number(text)
+    if count is not None:
+        return _counted_seconds(count)
+    moment = datetime.fromisoformat(text.upper())
+    return (moment - (_EPOCH if moment.tzinfo is None else _EPOCH_IN_UTC)).total_seconds()
 
 
 def parse_id(value: Any) -> str | None:

@@ -3,6 +3,7 @@
 import re
 from contextlib import suppress
 from datetime import date, datetime, time, timedelta
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -53,15 +54,16 @@ def hour_and_weekday(value: Any) -> tuple[int, int]:
             return value.hour, value.weekday()
         return _shifted(60 * value.hour + value.minute, value.weekday(), offset)
     if isinstance(value, np.datetime64):
-        return of_seconds(int(value.astype("datetime64[s]").astype(np.int64)))
+        return of_hours(int(value.astype("datetime64[s]").astype(np.int64)) // 3600)
     if isinstance(value, date):
         return 0, value.weekday()
     return _shifted(60 * value.hour + value.minute, UNKNOWN, value.utcoffset() or timedelta())
 
 
-def of_seconds(seconds: float) -> tuple[int, int]:
-    """The hour and the weekday in UTC, that many seconds after Thursday, 1 January 1970."""
-    days, hour = divmod(int(seconds // 3600), 24)
+@lru_cache(1024)
+def of_hours(hours: float) -> tuple[int, int]:
+    """The hour and the weekday in UTC, that many whole hours after Thursday, 1 January 1970."""
+    days, hour = divmod(int(hours), 24)
     return hour, (days + 3) % 7
 
 
