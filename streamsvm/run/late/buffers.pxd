@@ -1,9 +1,10 @@
 cimport cython
 from libc.stdint cimport int32_t, uint64_t
-from libc.string cimport memcpy
+from libc.string cimport memcmp, memcpy
 
 cdef extern from "Python.h":
     bytes bytes_at "PyBytes_FromStringAndSize"(const char* data, Py_ssize_t size)
+    bint is_ascii "PyUnicode_IS_ASCII"(str text)
     str text_at "PyUnicode_FromStringAndSize"(const char* data, Py_ssize_t size)
     const char* utf8_of "PyUnicode_AsUTF8AndSize"(str text, Py_ssize_t* size) except NULL
 
@@ -57,3 +58,6 @@ cdef class Reader:
     cdef Py_ssize_t skip_sized(self) noexcept
     cdef bytes get_bytes(self)
     cdef str get_text(self)
+
+    @cython.locals(size=Py_ssize_t, is_same=bint)
+    cdef bint has_text(self, str value) except -1

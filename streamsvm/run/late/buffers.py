@@ -8,8 +8,8 @@ import numpy as np
 from streamsvm.features.vector import grown
 
 if not cython.compiled:
-    from cython.cimports.libc.string import memcpy
-    from cython.cimports.streamsvm.run.late.buffers import bytes_at, text_at, utf8_of
+    from cython.cimports.libc.string import memcmp, memcpy
+    from cython.cimports.streamsvm.run.late.buffers import bytes_at, is_ascii, text_at, utf8_of
 
 
 class Writer:
@@ -126,3 +126,14 @@ class Reader:
         size = self.skip_sized()
         value: str = text_at(cython.address(self.letters[self.at - size]), size)
         return value
+
+    def has_text(self, value: str) -> bool:
+        """Whether `get_text` would give this."""
+        if not is_ascii(value):
+            return self.get_text() == value
+        size = 0
+        letters = utf8_of(value, cython.address(size))
+        if self.skip_sized() != size:
+            return False
+        is_same: bool = memcmp(cython.address(self.letters[self.at - size]), letters, size) == 0
+        return is_same

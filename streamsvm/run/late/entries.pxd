@@ -5,11 +5,11 @@ from streamsvm.features.vocabulary cimport extend, scramble
 from streamsvm.run.late.buffers cimport Reader, Writer
 from streamsvm.run.late.features cimport FeatureCodec
 from streamsvm.run.late.index cimport IdIndex
-from streamsvm.run.late.log cimport Log
+from streamsvm.run.late.log cimport Block, Log
 
 cdef int WAITING, HELD, HELD_WITH_WEIGHT, EARLY_LABEL, WEIGHT, GONE, LEARNED
 cdef int HAS_FEATURES, FROM_RECORD, HAS_WEIGHT, HAS_ATTACHMENT
-cdef Py_ssize_t ENTRIES_A_BLOCK, ITEMS_A_BLOCK
+cdef Py_ssize_t DROPPED_AT_ONCE
 
 
 @cython.final
@@ -38,8 +38,11 @@ cdef class Entries:
 
     cdef int _make_stages(self) except -1
 
-    @cython.locals(number=int64_t)
+    @cython.locals(number=int64_t, block=Block)
     cdef int _read_hashes(self) except -1
+
+    @cython.locals(block=Block)
+    cdef int _read_changes(self, object number) except -1
 
     @cython.locals(k=Py_ssize_t, number=int64_t)
     cdef int _repeat_changes(self, const uint64_t[::1] changes) except -1

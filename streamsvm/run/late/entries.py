@@ -27,7 +27,7 @@ WAITING, HELD, HELD_WITH_WEIGHT, EARLY_LABEL, WEIGHT, GONE, LEARNED = range(7)
 had a weight, an entry of the stage WEIGHT keeps it. The stages from LEARNED on also tell the age
 at which the record was learned."""
 
-ENTRIES_A_BLOCK, ITEMS_A_BLOCK = 16, 4000
+DROPPED_AT_ONCE = 4000  # entries
 HAS_FEATURES, FROM_RECORD, HAS_WEIGHT, HAS_ATTACHMENT = 1, 2, 4, 8
 
 
@@ -63,16 +63,13 @@ class Entries:
         """Cut the logs back to this state, and read the index and the stages from them."""
         database = self.open_database()
         self.salt = database.salt()
-        self.contents = Log(database, "entries", ENTRIES_A_BLOCK, 0, self.end)
-        self.hashes = Log(database, "hashes", ITEMS_A_BLOCK, 4, self.end)
-        self.journal = Log(database, "changes", ITEMS_A_BLOCK, 8, self.changes)
+        self.contents = Log(database, "entries", 0, self.end, self.end)
+        self.hashes = Log(database, "hashes", 4, self.end, self.end)
+        self.journal = Log(database, "changes", 8, self.changes, self.end)
         self.index = IdIndex(self.end - self.first)
         self._make_stages()
         self._read_hashes()
-        block = database.first_block("changes", self.first)
-        if block is not None:
-            for number in range(block, self.journal.blocks(self.changes)):
-                self._repeat_changes(np.frombuffer(self.journal.block(number), np.uint64))
+        self._read_changes(database.first_block("changes", self.first))
         self.database = database
 
     def close(self) -> None:
@@ -89,10 +86,16 @@ class Entries:
     def _read_hashes(self) -> None:
         number = self.first
         while number < self.end:
-            block = np.frombuffer(self.hashes.block(number // ITEMS_A_BLOCK), np.uint32)
-            hashes = block[number % ITEMS_A_BLOCK :]
+            block = self.hashes.block(number)
+            hashes = np.frombuffer(block.data, np.uint32)[number - block.first :]
             self.index.add_many(hashes, number, self.first)
-            number += len(hashes)
+            number = block.end
+
+    def _read_changes(self, number: int | None) -> None:
+        while number is not None and number < self.changes:
+            block = self.journal.block(number)
+            self._repeat_changes(np.frombuffer(block.data, np.uint64))
+            number = block.end
 
     def _repeat_changes(self, changes: Any) -> None:
         for k in range(len(changes)):
@@ -112,9 +115,9 @@ class Entries:
 
     def change(self, number: int, stage: int, label: int) -> None:
         self.stages[number - self.base], self.labels[number - self.base] = stage, label
+        self.journal.open_item(8, self.end)
         self.journal.tail.put_long(number << 24 | stage << 16 | label)
         self.changes += 1
-        self.journal.close_item(self.end)
 
     def hash_of(self, key: str) -> int:
         hashed = self.salt
@@ -133,7 +136,7 @@ class Entries:
             number = self.index.newest(hashed, number, self.end)
             if number < self.first:
                 return -1
-            if self.stage(number) != GONE and self.contents.item(number).get_text() == key:
+            if self.stage(number) != GONE and self.contents.item(number).has_text(key):
                 return number
 
     def append(
@@ -172,11 +175,11 @@ class Entries:
             self._move_stages()
         self.index.add(hashed, self.end, self.first)
         self.end += 1
+        self.contents.open_item(contents.size + 2, self.end)  # its size takes about 2 bytes
         self.contents.tail.put_count(contents.size)
         self.contents.tail.extend(contents)
-        self.contents.close_item(self.end)
+        self.hashes.open_item(4, self.end)
         self.hashes.tail.put_int(hashed)
-        self.hashes.close_item(self.end)
         return self.end - 1
 
     def _move_stages(self) -> None:
@@ -212,13 +215,13 @@ class Entries:
         forgotten, its room is used again."""
         for log in (self.contents, self.hashes, self.journal):
             log.write_full_blocks()
-        if not self.is_checkpointed and self.first > self.dropped + ITEMS_A_BLOCK:
+        if not self.is_checkpointed and self.first > self.dropped + DROPPED_AT_ONCE:
             self.drop_before(self.first)
 
     def commit(self) -> None:
         """Make everything durable, before a checkpoint refers to it."""
         for log in (self.contents, self.hashes, self.journal):
-            log.write_all(self.end)
+            log.write_all()
         self.database.commit()
 
     def drop_before(self, number: int, spared_entries: int = 0, spared_changes: int = 0) -> None:

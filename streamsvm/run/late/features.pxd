@@ -16,10 +16,12 @@ cdef class FeatureCodec:
     cdef dict numbers
     cdef Writer out
     cdef Py_ssize_t expected
+    cdef Table table
+    cdef list column_names, columns
 
     cdef int encode(self, Rows rows, Py_ssize_t i) except -1
 
-    @cython.locals(column=Column, numbers=Numbers)
+    @cython.locals(k=Py_ssize_t, column=Column, numbers=Numbers)
     cdef int _put_cells(self, Table table, Py_ssize_t i) except -1
 
     cdef int _put(self, object name, object value) except -1

@@ -17,7 +17,7 @@ if not cython.compiled:
 
     from cython.cimports.libc.math import rint
 
-    from streamsvm.records.columns import Numbers
+    from streamsvm.records.columns import Column, Numbers
     from streamsvm.records.rows import Rows, Table
     from streamsvm.run.late.buffers import Reader, Writer
 
@@ -37,6 +37,10 @@ class FeatureCodec:
         self.names: list[Hashable] = []
         self.out = Writer()
         """What `encode` wrote last."""
+        self.table: Table | None = None
+        self.column_names: list[Hashable] = []
+        self.columns: list[Column] = []
+        """Those of the latest table, in lists, which are quicker to go through than its dict."""
         self.restored()
 
     def restored(self) -> None:
@@ -58,7 +62,11 @@ class FeatureCodec:
         self.out.put_byte(END)
 
     def _put_cells(self, table: Table, i: int) -> None:
-        for name, column in table.columns.items():
+        if table is not self.table:
+            self.table, self.column_names = table, list(table.columns)
+            self.columns = list(table.columns.values())
+        for k in range(len(self.columns)):
+            name, column = self.column_names[k], self.columns[k]
             if type(column) is Numbers:
                 numbers = column
                 if numbers.array[i] == numbers.array[i]:

@@ -1,33 +1,33 @@
 """What a join needs of each row: its id, its time and its origin."""
 
-from typing import Any
-
 import cython
 import numpy as np
 
 from streamsvm.errors import RecordError, quote
 from streamsvm.records.batch import Batch, Samples
-from streamsvm.records.roles import parse_id, parse_time
-from streamsvm.records.values import MAX_NAME, MISSING, is_missing
+from streamsvm.records.roles import parse_id
+from streamsvm.records.values import MAX_NAME, MISSING
 from streamsvm.settings import Rules
 
 if not cython.compiled:
     from math import nan as NAN
 
     from streamsvm.records.columns import Numbers
+    from streamsvm.records.roles import parse_time
     from streamsvm.records.rows import Table
+    from streamsvm.records.values import is_missing
 
 SORTS = range(3)
 LABEL, RECORD, SAMPLE = SORTS
 """What a row is: a lone label, a record that will wait, or one that has its label."""
-
-SURELY_SECONDS = 7e9  # since 1970, and before the last year that a time may have
 
 
 class Keys:
     def __init__(self, batch: Batch, samples: Samples, rules: Rules) -> None:
         self.id_field, self.time_field = rules.id, rules.time
         self.rows = samples.features
+        columns = self.rows.columns if isinstance(self.rows, Table) else {}
+        self.columns = [column for name, column in columns.items() if name != rules.time]
         self.ids, self.times = samples.ids, samples.times
         self.stamps = None if batch.times is None else np.asarray(batch.times, np.float64)
         origins, label_rows = batch.origins(), batch.label_rows()
@@ -48,10 +48,7 @@ class Keys:
         """That of the time field or, if there is no such field, of the transport. NaN is none."""
         if self.times is None:
             return self.stamps[i] if self.stamps is not None and self.stamps[i] >= 0 else NAN
-        value: Any = self.times.get(i)
-        if (type(value) is float or type(value) is int) and 0 <= value < SURELY_SECONDS:
-            seconds: float = value
-            return seconds
+        value = self.times.get(i)
         return NAN if value is None or is_missing(value) else parse_time(value)
 
     def origin(self, i: int) -> int:
@@ -64,13 +61,12 @@ class Keys:
                 if value is not None and name != self.time_field:
                     return False
             return True
-        table = self.rows
-        for name, column in table.columns.items():
+        for column in self.columns:
             if type(column) is Numbers:
                 numbers = column
                 if numbers.others is None and numbers.array[i] != numbers.array[i]:
                     continue
-            if column.get(i) is not None and name != self.time_field:
+            if column.get(i) is not None:
                 return False
         return True
 
