@@ -4,7 +4,7 @@ import reprlib
 from collections.abc import Iterable
 from typing import Literal
 
-Reason = Literal["unreadable", "too_large", "value", "label", "weight", "id", "time"]
+Reason = Literal["unreadable", "too_large", "value", "label", "weight", "id", "time", "pipeline"]
 
 _brief = reprlib.Repr()
 _brief.maxstring = _brief.maxother = 80

@@ -60,8 +60,11 @@ class RunView(Protocol):
     def summary(self) -> Summary:
         """The counts and the metrics so far."""
 
-    def predict(self, records: list[dict[str, Any]]) -> list[Prediction | RecordError]:
-        """The answer for each record. Nothing is counted or learned."""
+    def predict(
+        self, records: list[dict[str, Any]], explained: bool = False
+    ) -> list[Prediction | RecordError]:
+        """The answer for each record, which may have the fields of an `Explanation` too. Nothing
+        is counted or learned."""
 
     def diagnosis(self) -> str | None:
         """Why this process has learned none of the records that it has read, if that is so."""

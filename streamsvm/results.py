@@ -6,7 +6,7 @@ import numpy as np
 
 from streamsvm.errors import RecordError
 from streamsvm.metrics.summary import Drift, Point, Summary
-from streamsvm.model.prediction import Prediction
+from streamsvm.model.prediction import Explanation, Prediction
 from streamsvm.records.batch import Batch
 from streamsvm.records.columns import Column
 
@@ -24,6 +24,8 @@ class Results:
         """Each row's id, if the rules or the format name one."""
         self.errors: dict[int, RecordError] = {}
         """The rejected rows, by index, in order."""
+        self.explanations: dict[int, Explanation] = {}
+        """By index, in a run that explains its answers."""
         self.drifts: list[Drift] = []
         self.points: list[Point] = []
         """What this batch added to the history, which has a point at every power of two."""

@@ -7,9 +7,17 @@ import re
 from collections.abc import Mapping
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError, model_validator
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    ValidationError,
+    model_validator,
+)
 
-from streamsvm.errors import SettingsError
+from streamsvm.errors import SettingsError, quote
 
 _SECONDS = {"s": 1, "m": 60, "h": 3600, "d": 86400}
 
@@ -122,7 +130,52 @@ class Waiting(Settings):
     delay: int = Field(0, ge=0, description="simulate labels that come this many samples late")
 
 
-class RunSettings(Waiting, Rules, Parameters):
+def with_changes(parameters: Mapping[str, Any], changes: Mapping[str, Any]) -> dict[str, Any]:
+    """A penalty among the changes takes the place of the other kind too."""
+    no_penalty = {"C": None, "l2": None} if changes.keys() & {"C", "l2"} else {}
+    return {**parameters, **no_penalty, **changes}
+
+
+def _checked_challengers(challengers: dict[str, dict[str, Any]]) -> dict[str, dict[str, Any]]:
+    allowed = [name for name in Parameters.model_fields if name != "labels"]
+    checked = {}
+    for name, changes in challengers.items():
+        if not re.fullmatch(r"\w[\w.-]{0,39}", name, re.ASCII):
+            raise ValueError("a name has up to 40 letters, digits, dots, dashes and underscores")
+        if unknown := [key for key in changes if key not in allowed]:
+            raise ValueError(f"{name} cannot set {quote(unknown[0])}, only {', '.join(allowed)}")
+        try:
+            checked[name] = Parameters.of(changes).part(Parameters, given=True)
+        except SettingsError as error:
+            raise ValueError(f"{name}: {error}") from None
+    return checked
+
+
+def _checked_pipeline(name: str) -> str:
+    if not re.fullmatch(r"\w[\w.]*:\w+", name):
+        raise ValueError("should be MODULE:FUNCTION, such as features:build for features.py")
+    return name
+
+
+class Piping(Settings):
+    """Features of your own."""
+
+    pipeline: Annotated[str, AfterValidator(_checked_pipeline)] | None = Field(
+        None, description="a function that returns a river transformer, to go before the model"
+    )
+
+
+class Challenging(Settings):
+    """Other settings, tried on the same records."""
+
+    challenger: Annotated[dict[str, dict[str, Any]], AfterValidator(_checked_challengers)] = Field(
+        {},
+        max_length=16,
+        description="also run the model with these settings changed; may be repeated, or off",
+    )
+
+
+class RunSettings(Challenging, Piping, Waiting, Rules, Parameters):
     """The run as a whole."""
 
     multiclass: bool = Field(False, description="learn more than two classes")

@@ -22,3 +22,7 @@ def streamsvm(*arguments, **options):
     """Run the command line to its end."""
     options = {"capture_output": True, "text": True, "timeout": 300} | options
     return subprocess.run([*COMMAND, *map(str, arguments)], **options)
+
+
+def contents(folder):
+    return {path: path.read_bytes() for path in folder.rglob("*") if path.is_file()}

@@ -9,12 +9,20 @@ from typing import TYPE_CHECKING
 from streamsvm.settings import RunSettings
 
 if TYPE_CHECKING:
-    from streamsvm.metrics.summary import Cut
+    from streamsvm.metrics.summary import Cut, Lead, Summary
     from streamsvm.protocols import RunView
 
 ERASE_LINE = "\r\x1b[K"
 
 _ALWAYS_SHOWN = {"label", "learning_rate", "power", "adaptive", "kernel", "window"}
+_SIDE_BY_SIDE = {
+    "accuracy": "accuracy",
+    "f1": "F1",
+    "roc_auc": "ROC AUC",
+    "average_precision": "average precision",
+    "log_loss": "log loss",
+    "flagged": "flagged",
+}
 
 
 def figure(value: float | None) -> str:
@@ -38,13 +46,17 @@ def duration(seconds: float) -> str:
 
 def plain(name: object, width: int = 60) -> str:
     """A user's name or label, cut to `width`, with control characters escaped."""
+    name = " ".join(map(str, name)) if isinstance(name, tuple) else name  # such as a pair of words
     text = "".join(c if c.isprintable() else repr(c)[1:-1] for c in str(name)[: width + 1])
     return text if len(text) <= width else text[: width - 3] + "..."
 
 
-def table(rows: Sequence[Sequence[str]], left: int = 1) -> str:
-    """Rows in columns. The first `left` are aligned to the left, the others to the right."""
+def table(rows: Sequence[Sequence[str]], left: int = 1, ragged: bool = False) -> str:
+    """Rows in columns. The first `left` are aligned to the left, as is the last if it is `ragged`,
+    and the others to the right."""
     widths = [max(map(len, column)) for column in zip_longest(*rows, fillvalue="")]
+    if ragged:
+        widths[-1] = 0
     return "\n".join(
         "  ".join(
             cell.ljust(widths[n]) if n < left else cell.rjust(widths[n])
@@ -54,19 +66,36 @@ def table(rows: Sequence[Sequence[str]], left: int = 1) -> str:
     )
 
 
+def as_typed(value: object) -> str:
+    """A setting's value, as a flag would take it."""
+    if isinstance(value, dict):
+        return ",".join(f"{as_typed(key)}={as_typed(one)}" for key, one in value.items())
+    if isinstance(value, (tuple, list)):
+        return ",".join(map(as_typed, value))
+    return str(value).lower() if value is None or isinstance(value, bool) else str(value)
+
+
+def changes(settings: dict[str, object]) -> str:
+    """A challenger's settings."""
+    return plain(as_typed(settings), 120) or "(the champion's settings)"
+
+
 def setup(run: RunView) -> list[tuple[str, str]]:
     """The main settings and those that differ from their defaults, then the fields by kind."""
     fields = RunSettings.model_fields
     settings = [
-        f"{name}={plain(value)}"
+        f"{name}={plain(as_typed(value))}"
         for name, value in run.settings.part(RunSettings).items()
-        if name in _ALWAYS_SHOWN or value != fields[name].default
+        if name in _ALWAYS_SHOWN or (value != fields[name].default and name != "challenger")
+    ]
+    challengers = [
+        ("challenger", f"{name}:{changes(one)}") for name, one in run.settings.challenger.items()
     ]
     by_kind: dict[str, list[object]] = {}
     for name, kind in run.kinds().items():
         by_kind.setdefault(kind, []).append(name)
     kinds = [(f"{kind} ({len(names):,})", some(names)) for kind, names in sorted(by_kind.items())]
-    return [("settings", " ".join(settings)), *kinds]
+    return [("settings", " ".join(settings)), *challengers, *kinds]
 
 
 def some(names: Sequence[object], most: int = 12) -> str:
@@ -87,3 +116,23 @@ def cut_rows(cuts: Sequence[Cut]) -> list[tuple[str, ...]]:
         for cut in cuts
     ]
     return [("threshold", "would flag", "and catch", "precision"), *rows]
+
+
+def challenger_rows(summary: Summary) -> list[tuple[str, ...]]:
+    """A column for the champion and one for each challenger, under a row of headings."""
+    challengers = summary.challengers.values()
+    rows = [("", "champion", *summary.challengers)]
+    for name, title in _SIDE_BY_SIDE.items():
+        values = [getattr(model, f"rolling_{name}") for model in (summary, *challengers)]
+        if any(value is not None for value in values):
+            rows.append((f"rolling {title}", *map(figure, values)))
+    rows.append(("compared on", "", *(figure(one.compared) for one in challengers)))
+    for name, title in (("accuracy_lead", "accuracy"), ("log_loss_lead", "log loss")):
+        if any(leads := [getattr(one, name) for one in challengers]):
+            rows.append((f"lead in {title}", "", *(f"{x.lead:+.4f}" if x else "-" for x in leads)))
+            rows.append(("  more than chance?", "", *map(_verdict, leads)))
+    return rows
+
+
+def _verdict(lead: Lead | None) -> str:
+    return "-" if lead is None else "no" if lead.verdict == "undecided" else f"yes, {lead.verdict}"

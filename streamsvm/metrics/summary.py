@@ -60,21 +60,21 @@ def _metric(title: str, description: str) -> Any:
     return Field(title=title, description=description, json_schema_extra={"sort": "metric"})
 
 
-class Summary(BaseModel):
-    """Rolling figures cover the last `window` labelled samples, the others the state's whole life.
-
-    Every metric judges the score that a sample was given before it was learned. With many classes,
-    precision, recall and F1 are macro averages.
-    """
-
+class _Figures(BaseModel):
     model_config = ConfigDict(frozen=True, defer_build=True)
 
+
+class _RecordCounts(_Figures):
     records: int = _count("records", "Records read")
     samples: int = _count("learned", "Samples learned")
     unlabelled: int = _count("unlabelled", "Records predicted without a label, or with weight 0")
     tombstones: int = _count("tombstones", "Messages without a value, skipped")
     rejected: int = _count("rejected", "Records refused")
     rejected_by_reason: dict[str, int] = Field(description="Records refused, by reason")
+
+
+class Quality(_Figures):
+    """How one model's answers have done."""
 
     accuracy: float | None = _metric("accuracy", "Share of right predictions")
     baseline_accuracy: float | None = _metric(
@@ -118,6 +118,37 @@ class Summary(BaseModel):
     rolling_flagged: float | None = Field(description="Share of the latest records flagged")
 
     drift_events: int = _count("drift events", "Rises in error that were reported")
+
+
+class Lead(_Figures):
+    """How far a challenger is ahead of the champion, on the samples that both have answered."""
+
+    lead: float = Field(description="Mean for a sample; above 0, the challenger is the better")
+    p_value: float = Field(
+        description="Chance of so clear a difference, at any time, if none exists"
+    )
+    verdict: Literal["ahead", "behind", "undecided"] = Field(description="At a p-value of 0.05")
+
+
+class ChallengerSummary(Quality):
+    """A challenger's figures, since its comparison with the champion began."""
+
+    settings: dict[str, Any] = Field(description="The champion's settings that it changes")
+    samples: int = Field(description="Samples learned")
+    compared: int = Field(description="Samples on which it and the champion were both judged")
+    accuracy_lead: Lead | None = Field(description="Its accuracy, less the champion's")
+    log_loss_lead: Lead | None = Field(description="The champion's log loss, less its own")
+    weight_norm: float = Field(description="Euclidean norm of its weights")
+    confusion: list[list[int]] = Field(description="Counts by true class, then predicted class")
+
+
+class Summary(Quality, _RecordCounts):
+    """Rolling figures cover the last `window` labelled samples, the others the state's whole life.
+
+    Every metric judges the score that a sample was given before it was learned. With many classes,
+    precision, recall and F1 are macro averages.
+    """
+
     pending: int = _level("pending", "Records and labels that wait for each other")
     held: int = _level("held", "Pending records that have their label, and wait to be of age")
     judged_age_seconds: float | None = Field(
@@ -130,7 +161,7 @@ class Summary(BaseModel):
     expired: int = _count("expired", "Ids that waited longer than max_age")
     evicted: int = _count("evicted", "Ids settled early, to stay within max_pending")
 
-    model_version: int = Field(description="Samples that the model has learned in its life")
+    model_version: int = Field(description="Rises with each step, promotion and rollback")
     learning_rate: float = Field(description="Rate of the next step")
     weight_norm: float = Field(description="Euclidean norm of the weights that the penalty acts on")
     features: int = _level("features", "Names with a weight of their own")
@@ -143,6 +174,7 @@ class Summary(BaseModel):
     )
     classes: list[Any] = Field(description="The labels, in the order of the confusion matrix")
     confusion: list[list[int]] = Field(description="Counts by true class, then predicted class")
+    challengers: dict[str, ChallengerSummary] = Field(description="Each one's figures, by name")
 
 
 def titles(*sorts: Literal["count", "level", "metric"]) -> dict[str, str]:

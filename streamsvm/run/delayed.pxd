@@ -1,29 +1,32 @@
-from streamsvm.model.scores cimport Scores
+cimport cython
+
+from streamsvm.model.learner cimport Learner
 from streamsvm.run.immediate cimport ImmediatePass
+from streamsvm.run.seat cimport ChallengerSeat, Lesson
 
 
 cdef class HoldingPass(ImmediatePass):
-    cdef Scores served
-    cdef double served_probability
-    cdef int served_guess
+    cdef Learner learner
+    cdef object intake, transformed
+    cdef Lesson lesson
 
-    cdef list _served(self)
-    cdef int _recall(self, list served) except -1
-    cdef int hear(self, int truth) except -1
-    cdef int _teach(self, object held, object y, double s) except -1
-    cdef int _learn_held(self, object x, bint from_record, object y, double s) except -1
-    cdef bint _teach_or_reject(self, object held, object y, double s) except -1
+    cdef object _encode(self, Py_ssize_t i)
+    cdef bytes _observe(self)
+
+    @cython.locals(seat=ChallengerSeat)
+    cdef Lesson _serve(self, Py_ssize_t i, object x, bytes kept, bint for_blend)
+
+    @cython.locals(seat=ChallengerSeat, number="long long")
+    cdef int _teach(self, Lesson lesson, object y, double s, object old_label) except -1
+
+    cdef bint _teach_or_reject(self, Lesson lesson, object y, double s, object old_label) except -1
 
 
 cdef class DelayedPass(HoldingPass):
     cdef object delayed
 
     cdef int _take_row(self, Py_ssize_t i) except -1
-    cdef object _encode(self, Py_ssize_t i)
 
 
-cdef class PipelinePass(DelayedPass):
-    cdef object pipeline, kinds
-
-    cdef object _encode(self, Py_ssize_t i)
-    cdef int _learn_held(self, object x, bint from_record, object y, double s) except -1
+cdef class PipelinePass(HoldingPass):
+    cdef int _take_row(self, Py_ssize_t i) except -1

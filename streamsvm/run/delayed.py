@@ -1,22 +1,18 @@
-"""A pass that holds each row after answering it. Metrics judge the answer that was served then;
-the step uses the weights of the moment when the label is there."""
+"""The passes that answer a row first and learn it afterwards."""
 
 from collections import deque
-from collections.abc import Hashable
 from typing import Any
 
 import cython
 
 from streamsvm.errors import RecordError
-from streamsvm.kinds import Kind
-from streamsvm.records.values import typed
+from streamsvm.run.immediate import Sitting
+from streamsvm.run.pipeline.intake import Transformed
+from streamsvm.store.packing import pack, unpack
 
 if not cython.compiled:
-    from streamsvm.model.scores import Scores
     from streamsvm.run.immediate import ImmediatePass
-
-Held = tuple[Any, bool, list[float]]
-"""A row's features, whether they are a record's, and what was served for it."""
+    from streamsvm.run.seat import Lesson
 
 
 class Delayed:
@@ -26,53 +22,71 @@ class Delayed:
 
     def __init__(self, delay: int) -> None:
         self.delay = delay
-        self.samples: deque[tuple[Held, Any, float]] = deque()
+        self.samples: deque[tuple[tuple[Any, bool, list[float], bytes | None], Any, float]] = (
+            deque()
+        )
 
     def restored(self) -> None:
         self.samples = deque(self.samples)
 
 
 class HoldingPass(ImmediatePass):
-    """What the passes for late labels share."""
+    """What they share. Each model learns the features that it was served."""
 
-    def __init__(self, *common: Any) -> None:
-        ImmediatePass.__init__(self, *common)
-        self.served = Scores(self.learner.many)
-        self.served_probability, self.served_guess = 0.0, -1
+    def __init__(self, sitting: Sitting) -> None:
+        ImmediatePass.__init__(self, sitting)
+        self.learner, self.intake = self.champion.learner, sitting.intake
+        self.transformed: Transformed | None = None
+        """What the pipeline has made of the row at hand."""
+        self.lesson = Lesson()
 
-    def _served(self) -> list[float]:
-        """The answer just given: its probability, its class, how many scores, and those. Then
-        what the learner needs to judge it, which format 1 lacks."""
-        learner, answer = self.learner, self.learner.answer
-        served = [learner.probability, learner.choice(), answer.size]
-        served += answer.as_list()
-        served += learner.served()
-        return served
+    def _encode(self, i: int) -> Any:
+        """Leave row i in the champion's encoder. Returns the pipeline's features, or None."""
+        if self.intake is not None:
+            self.transformed = self.intake.transform(i)
+        x = None if self.transformed is None else self.transformed.features
+        self.champion.encode(i, x)
+        return x
 
-    def _recall(self, served: list[float]) -> None:
-        self.served_probability = served[0]
-        self.served_guess, self.served.size = int(served[1]), int(served[2])
-        for k in range(self.served.size):
-            self.served.values[k] = served[3 + k]
-        self.learner.recall(served[3 + self.served.size :])
+    def _observe(self) -> bytes | None:
+        """Have the pipeline's unsupervised steps learn the row. Returns what the others will need
+        of it when its label is there."""
+        return None if self.transformed is None else self.transformed.observe()
 
-    def hear(self, truth: int) -> None:
-        self._count(self.served, self.served_guess, self.served_probability, truth)
+    def _serve(self, i: int, x: Any, kept: bytes | None, for_blend: bool) -> Lesson:
+        """Answer for the encoded row. The lesson has yet to be given its features and label."""
+        self.champion.serve(i)
+        lesson = self.lesson
+        lesson.from_record, lesson.answer = (
+            self.reader.from_records,
+            self.champion.answer(for_blend),
+        )
+        lesson.attachment = None
+        if self.challengers or kept is not None:
+            answers = {}
+            for seat in self.challengers:
+                if seat.follow_answer(i, x):
+                    answers[seat.name] = seat.answer(for_blend)
+            lesson.attachment = pack((self.counts.records, answers, kept))
+        return lesson
 
-    def _teach(self, held: Held, y: Any, s: float) -> None:
-        x, from_record, served = held
-        self._recall(served)
-        self._learn_held(x, from_record, y, s)
+    def _teach(self, lesson: Lesson, y: Any, s: float, old_label: Any) -> None:
+        lesson.label, lesson.weight, lesson.old_label = y, s, old_label
+        number, kept = 0, None
+        answers: Any = None
+        if lesson.attachment is not None:
+            number, answers, kept = unpack(lesson.attachment)
+        if kept is not None and self.intake is not None and not self.intake.teach(kept, y, s):
+            lesson.features = None
+        self.champion.learn_late(lesson, lesson.answer, True)
+        for seat in self.challengers:
+            # An earlier challenger may have had the same name.
+            seat.follow_late(lesson, answers.get(seat.name) if number > seat.since else None)
 
-    def _learn_held(self, x: Any, from_record: bool, y: Any, s: float) -> None:
-        truth = self.learner.labels.index(y)
-        self.learner.encoder.read(x, from_record)
-        self._learn(y, truth, s)
-
-    def _teach_or_reject(self, held: Held, y: Any, s: float) -> bool:
+    def _teach_or_reject(self, lesson: Lesson, y: Any, s: float, old_label: Any) -> bool:
         """A row that was sound when it came can clash with a kind or label fixed since."""
         try:
-            self._teach(held, y, s)
+            self._teach(lesson, y, s, old_label)
         except RecordError as error:
             self.counts.reject(error.reason)
             return False
@@ -82,47 +96,43 @@ class HoldingPass(ImmediatePass):
 class DelayedPass(HoldingPass):
     """Learns each sample `delay` samples after it came."""
 
-    def __init__(self, delayed: Delayed, *common: Any) -> None:
-        HoldingPass.__init__(self, *common)
+    def __init__(self, sitting: Sitting, delayed: Delayed) -> None:
+        HoldingPass.__init__(self, sitting)
         self.delayed = delayed
 
     def _take_row(self, i: int) -> None:
         x = self._encode(i)
-        self._serve()
-        if self.reader.truth < 0 or self.reader.weight == 0:
-            self.counts.unlabelled += 1
-        else:
-            held = x, self.reader.from_records, self._served()
+        kept = self._observe()
+        if self._is_sample():
+            lesson = self._serve(i, x, kept, True)
+            features = self.rows.record(i) if x is None else x
+            held = features, lesson.from_record, lesson.answer, lesson.attachment
             self.delayed.samples.append((held, self.reader.label, self.reader.weight))
             self.release(self.delayed.delay)
-
-    def _encode(self, i: int) -> Any:
-        """Encode row i, and return what is to be held of it."""
-        self.reader.encode(i)
-        return self.rows.record(i)
+        else:
+            self._only_serve(i, x)
 
     def release(self, keep: int) -> None:
         """Learn all but the last `keep` samples that wait."""
+        lesson = self.lesson
         while len(self.delayed.samples) > keep:
             held, y, s = self.delayed.samples.popleft()
-            self._teach_or_reject(held, self.learner.labels.revive(y), s)
+            lesson.features, lesson.from_record, lesson.answer, lesson.attachment = held
+            self._teach_or_reject(lesson, self.learner.labels.revive(y), s, None)
 
 
-class PipelinePass(DelayedPass):
-    """The same, through the river pipeline that ends in the model."""
+class PipelinePass(HoldingPass):
+    """With a pipeline and no late labels, a sample goes as it does through river's `predict_one`
+    and `learn_one`: it is transformed a second time, as the steps learn it."""
 
-    def __init__(self, pipeline: Any, kinds: dict[Hashable, Kind], *others: Any) -> None:
-        DelayedPass.__init__(self, *others)
-        self.pipeline, self.kinds = pipeline, kinds
-
-    def _encode(self, i: int) -> Any:
-        x = self.rows.record(i)
-        x = typed(x, self.kinds) if self.reader.from_records else x
-        self.learner.encoder.read(self.pipeline._transform_one(x)[0], False)
-        return x
-
-    def _learn_held(self, x: Any, from_record: bool, y: Any, s: float) -> None:
-        truth = self.learner.labels.index(y)
-        self.pipeline.learn_one(x, y, **({} if s == 1 else {"w": s}))
-        self.hear(truth)
-        self._pass_milestones()
+    def _take_row(self, i: int) -> None:
+        x = self._encode(i)
+        if self._is_sample():
+            y, s = self.reader.label, self.reader.weight
+            features = self.intake.learn(self.transformed, y, s)  # type: ignore[union-attr, arg-type]
+            lesson = self._serve(i, x, None, False)
+            lesson.features = features
+            self._teach(lesson, y, s, None)
+        else:
+            self._observe()
+            self._only_serve(i, x)

@@ -11,14 +11,17 @@ class Milestones:
     """A point of the history at each stride, and a summary at each multiple of `report_every`."""
 
     def __init__(
-        self, trainee: Trainee, report_every: int | None, summary: Callable[[], Summary]
+        self,
+        trainee: Trainee,
+        report_every: int | None = None,
+        summary: Callable[[], Summary] | None = None,
     ) -> None:
         self._trainee = trainee
         self._report_every = report_every
         self._summary = summary
 
     def next_version(self) -> int:
-        """The model version at which `reach` is next due."""
+        """The number of steps at which `reach` is next due."""
         trainee = self._trainee
         steps = (trainee.history.stride, self._report_every or trainee.history.stride)
         return trainee.learner.step.t + min(step - trainee.samples % step for step in steps)
@@ -29,5 +32,5 @@ class Milestones:
             point = trainee.point()
             results.points.append(point)
             trainee.history.add(point)
-        if self._report_every and trainee.samples % self._report_every == 0:
+        if self._summary and self._report_every and trainee.samples % self._report_every == 0:
             results.summaries.append(self._summary())

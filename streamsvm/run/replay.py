@@ -9,6 +9,7 @@ from streamsvm.errors import SettingsError, StreamsvmError
 from streamsvm.metrics.summary import Summary
 from streamsvm.protocols import Sink, Source
 from streamsvm.run.loop import drive
+from streamsvm.run.pipeline.pipeline import Pipeline
 from streamsvm.run.run import Run
 from streamsvm.run.stream import Pairs, Stream
 from streamsvm.settings import Parameters, Rules, RunSettings, Waiting
@@ -38,13 +39,21 @@ def replay(
     else:
         if fixed := settings.keys() & {*Parameters.model_fields, "multiclass"}:
             raise SettingsError(f"{', '.join(sorted(fixed))}: set it on the model")
-        last = model._last_step if hasattr(model, "_last_step") else model
-        if not isinstance(last, SVM):
-            raise TypeError(
-                "replay needs an OnlineSVM, a MulticlassSVM or a pipeline ending in one"
-            )
-        run = Run(last, chosen, pipeline=None if last is model else model)
+        run = _run_of(model, chosen)
     drive(run, stream.source, sinks)
     if fault := run.verdict():
         raise StreamsvmError(fault)
     return run.summary()
+
+
+def _run_of(model: base.Estimator, settings: RunSettings) -> Run:
+    *transformers, last = model.steps.values() if hasattr(model, "steps") else [model]
+    if not isinstance(last, SVM):
+        raise TypeError("replay needs an OnlineSVM, a MulticlassSVM or a pipeline ending in one")
+    if not transformers:
+        return Run.of(settings, last)
+    if settings.pipeline:
+        raise SettingsError("pipeline: the model is in a pipeline already")
+    run = Run(last, settings, Pipeline(transformers))
+    run.challengers.line_up({}, 0)
+    return run

@@ -1,29 +1,35 @@
-"""A run: where a stream stands, what waits for labels, and the model that learns from it."""
+"""A run: where a stream stands, what waits for labels, and the models that learn from it."""
 
 import logging
+from functools import cached_property
 from typing import Any, Self
-
-from river import base
 
 from streamsvm.errors import SettingsError, quote
 from streamsvm.kinds import Kind
 from streamsvm.metrics.counts import Counts
 from streamsvm.metrics.summary import Summary
+from streamsvm.model.contributions import Explainer
 from streamsvm.protocols import Position
 from streamsvm.records.batch import Batch, Head, Samples
 from streamsvm.records.rows import Records
 from streamsvm.records.schema import Schema, declared_kinds, implied_kinds
 from streamsvm.results import Results
 from streamsvm.run.absences import Absences
+from streamsvm.run.challengers import Challengers
 from streamsvm.run.delayed import Delayed, DelayedPass, PipelinePass
 from streamsvm.run.diagnosis import Diagnosis, check_fields, check_labels, mostly_rejected
-from streamsvm.run.immediate import ImmediatePass
+from streamsvm.run.immediate import ImmediatePass, Sitting
 from streamsvm.run.late.fields import FeatureFields
 from streamsvm.run.late.inheritance import take_over
 from streamsvm.run.late.joining import JoiningPass
+from streamsvm.run.late.keys import Keys
 from streamsvm.run.late.pending import Pending
 from streamsvm.run.milestones import Milestones
 from streamsvm.run.notices import FieldNotices, UnmetNames
+from streamsvm.run.pipeline.intake import Intake
+from streamsvm.run.pipeline.naming import named_pipeline
+from streamsvm.run.pipeline.pipeline import Pipeline
+from streamsvm.run.seat import ChallengerSeat, Seat
 from streamsvm.run.sortedness import Sortedness
 from streamsvm.run.trainee import Trainee
 from streamsvm.run.view import View
@@ -38,15 +44,15 @@ log = logging.getLogger("streamsvm")
 class Run:
     STORED = "positions counts pending feature_fields delayed trainee"
 
-    def __init__(
-        self, model: SVM, settings: RunSettings, pipeline: base.Estimator | None = None
-    ) -> None:
+    def __init__(self, model: SVM, settings: RunSettings, pipeline: Pipeline | None = None) -> None:
         self.model = model
+        """The champion: the model that answers."""
         self.settings = settings
         self.pipeline = pipeline
-        """The river pipeline that ends in the model, if any."""
         self.learn = True
         """Off, labels are passed over and every record is only predicted."""
+        self.explains = False
+        """Whether a run that only predicts gives each answer's explanation too."""
         self.report_every: int | None = None
         """Put a summary among the results at each multiple of this many samples."""
 
@@ -59,35 +65,51 @@ class Run:
 
         self._check_settings()
         self.schema = self._make_schema()
+        self.challengers = Challengers(model, settings)
         self.diagnosis = Diagnosis()
         self.notices = FieldNotices()
         self.unmet_names = UnmetNames(self.schema)
         self.sortedness = Sortedness()
         self.absences = Absences("the records", joined=bool(settings.id))
         self.view = View(
-            settings, self.schema, self.trainee, self.diagnosis, self.absences, self._figures
+            settings,
+            self.schema,
+            pipeline,
+            self.trainee,
+            self.diagnosis,
+            self.absences,
+            self._figures,
         )
 
     @classmethod
-    def of(cls, settings: RunSettings) -> Self:
-        """A run of a new model."""
-        return cls(model_type(settings.multiclass)(**settings.part(Parameters)), settings)
+    def of(cls, settings: RunSettings, model: SVM | None = None) -> Self:
+        """A new run, with the pipeline and the challengers that the user's settings name. The
+        model is new too, unless it is given."""
+        run = cls(model or cls.new_model(settings), settings, named_pipeline(settings.pipeline))
+        run.challengers.line_up({}, 0)
+        return run
+
+    @staticmethod
+    def new_model(settings: RunSettings) -> SVM:
+        return model_type(settings.multiclass)(**settings.part(Parameters))
 
     def _check_settings(self) -> None:
         settings, labels = self.settings, self.trainee.learner.labels
-        if settings.id and (settings.delay or self.pipeline):
-            raise SettingsError("id: late labels are joined for a plain model, and without delay")
+        if settings.id and settings.delay:
+            raise SettingsError("id: late labels are joined without delay")
         expired = labels.read(settings.expired_label)
         if expired is not None and not labels.accepts(expired):
             raise SettingsError(f"expired_label: {quote(expired)} is not one of the labels")
 
     def _make_schema(self) -> Schema:
         """The model keeps the declared kinds too, so that it reads rows alike wherever it is
-        loaded. Behind a pipeline, the records' fields are not its own."""
-        if self.pipeline:
-            return Schema(self.settings)
+        loaded. Behind a pipeline, the records' fields are not its own, but a category that passes
+        through stays one."""
         with self.trainee.learner as learner:
             fields = learner.encoder.fields
+            if self.pipeline or self.settings.pipeline:
+                fields.suggest(dict.fromkeys(self.settings.categorical, Kind.CATEGORY))
+                return Schema(self.settings)
             fields.declare(declared_kinds(self.settings))
             fields.suggest(implied_kinds(self.settings))
             return Schema(self.settings, fields.declared, fields.kinds())
@@ -149,31 +171,45 @@ class Run:
             with self.trainee.learner as learner:
                 if self.learn:
                     check_labels(samples, self.settings, learner)
-                    learner.encoder.fields.suggest(dict.fromkeys(head.categorical, Kind.CATEGORY))
+                    for trainee in (self.trainee, *self.challengers):
+                        fields = trainee.learner.encoder.fields
+                        fields.suggest(dict.fromkeys(head.categorical, Kind.CATEGORY))
                     self.unmet_names.look(samples.features, is_head=True)
-                else:
+                elif not self.pipeline:
                     check_fields(samples, learner)
         except SettingsError as error:
             raise SettingsError(". ".join(filter(None, [str(error), head.advice]))) from None
 
     def _pass(self, samples: Samples, results: Results) -> ImmediatePass:
         milestones = Milestones(self.trainee, self.report_every, self.summary)
-        common = self.trainee, self.counts, milestones, samples, results
+        champion = Seat(self.trainee, milestones, samples, results)
+        champion.explainer = self._explainer if self.explains else None
+        challengers = [ChallengerSeat(one, champion, samples, results) for one in self.challengers]
+        intake = None
         if self.pipeline:
-            return PipelinePass(self.pipeline, self.schema.kinds, self.delayed, *common)
+            time_of, learner = (
+                Keys(results.batch, samples, self.settings).time,
+                self.trainee.learner,
+            )
+            intake = Intake(self.pipeline, self.schema, samples, time_of, learner, self.learn)
+        sitting = Sitting(champion, challengers, intake, self.counts, samples, results)
         if self._joins():
             expired = self.settings.expired_label
-            return JoiningPass(self.pending, self.feature_fields, self.schema, expired, *common)
-        if self.settings.delay or self.delayed.samples:
-            return DelayedPass(self.delayed, *common)
-        return ImmediatePass(*common)
+            return JoiningPass(sitting, self.pending, self.feature_fields, self.schema, expired)
+        if self.learn and (self.settings.delay or self.delayed.samples):
+            return DelayedPass(sitting, self.delayed)
+        return PipelinePass(sitting) if intake else ImmediatePass(sitting)
+
+    @cached_property
+    def _explainer(self) -> Explainer:
+        return Explainer(self.trainee.learner)
 
     def finish(self) -> Results:
         """The stream has ended: the labels that `delay` held back arrive."""
         results = Results(Batch(Records([])))
         with self.trainee.learner:
             last_pass = self._pass(Samples(Records([])), results)
-            if self.learn and isinstance(last_pass, DelayedPass):
+            if isinstance(last_pass, DelayedPass):
                 last_pass.release(0)
         if not self.settings.id and (warning := self.sortedness.warning()):
             log.warning("%s", warning)
@@ -187,7 +223,7 @@ class Run:
         return self.view.summary()
 
     def _figures(self) -> dict[str, Any]:
-        """The stream's part of the summary."""
+        """The summary, but for the champion's part."""
         counts, pending = self.counts, self.pending
         return {
             "records": counts.records,
@@ -204,6 +240,7 @@ class Run:
             "duplicates": pending.duplicates,
             "expired": pending.expired,
             "evicted": pending.evicted,
+            "challengers": {one.name: one.summary() for one in self.challengers},
         }
 
     def verdict(self) -> str | None:

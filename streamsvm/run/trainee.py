@@ -11,13 +11,14 @@ from streamsvm.metrics.summary import Point
 from streamsvm.model.explain import weight_norm
 from streamsvm.model.merge import merge_learners
 from streamsvm.results import Results
+from streamsvm.store.parts import restore, snapshot
 from streamsvm.svm import SVM
 
 
 class Trainee:
     """It owns the metrics. The position, the schema and the waiting labels are the stream's."""
 
-    STORED = "scorecard history first_version"
+    STORED = "scorecard history first_version version_offset"
 
     def __init__(self, model: SVM, window: int) -> None:
         self.model = model
@@ -25,6 +26,19 @@ class Trainee:
         self.scorecard = Scorecard(window, self.learner.many)
         self.history = History()
         self.first_version = self.learner.step.t
+        self.version_offset = 0
+
+    @property
+    def version(self) -> int:
+        """It rises with each step, and when another model takes this one's place. So no two
+        models of a run have the same."""
+        return self.learner.step.t + self.version_offset
+
+    def succeed(self, other: "Trainee") -> None:
+        """Go on with the metrics and the counts of a model whose place this one takes."""
+        restore(self, snapshot(other))
+        self.first_version = self.learner.step.t - other.samples
+        self.version_offset = other.version + 1 - self.learner.step.t
 
     @property
     def samples(self) -> int:
@@ -44,7 +58,7 @@ class Trainee:
             "samples": self.samples,
             "window": self.scorecard.window.size,
             "drift_events": self.scorecard.drift_events,
-            "model_version": learner.step.t,
+            "model_version": self.version,
             "learning_rate": learner.learning_rate(),
             "weight_norm": weight_norm(learner),
             "features": len(learner.encoder.vocabulary),

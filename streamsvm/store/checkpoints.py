@@ -2,12 +2,14 @@
 
 import logging
 import os
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 from streamsvm.errors import StateError
 from streamsvm.store import file
 from streamsvm.store.database import Database
+from streamsvm.store.locking import FolderLock
 from streamsvm.store.migrations import NewerFormat
 
 LATEST, PREVIOUS, START = "checkpoint", "checkpoint.previous", "checkpoint.start"
@@ -22,34 +24,30 @@ class CheckpointFiles:
     def __init__(self, path: Path) -> None:
         self.path = path
         self._is_latest_damaged = False
-        self._is_locked = False
+        self.lock = FolderLock(path)
 
-    def lock(self) -> None:
-        """Create the folder, keep other processes out, and clear away what a kill has left."""
-        import fcntl  # which not every system has, and only a writer needs
-
-        self.path.mkdir(parents=True, exist_ok=True)
-        self._lock = (self.path / "lock").open("a")
-        try:
-            fcntl.flock(self._lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
-        except BlockingIOError:
-            self._lock.close()
-            raise StateError(f"{self.path} is in use by another process") from None
-        self._is_locked = True
+    def clear_leftovers(self) -> None:
+        """Of a write that was killed."""
         for leftover in self.path.glob(".checkpoint*.tmp"):
             leftover.unlink()
-
-    def unlock(self) -> None:
-        self._is_locked = False
-        self._lock.close()
 
     def open_database(self) -> Database:
         """Without the lock, a private copy."""
         path = self.path / DATABASE
-        return Database(path) if self._is_locked else Database.copy_of(path)
+        return Database(path) if self.lock.is_held else Database.copy_of(path)
 
     def exist(self) -> bool:
         return (self.path / LATEST).exists() or (self.path / PREVIOUS).exists()
+
+    def stamp(self) -> tuple[int, ...] | None:
+        """It changes with each new checkpoint or, if the path is a file, whenever that does."""
+        for path in (
+            [self.path] if self.path.is_file() else [self.path / LATEST, self.path / PREVIOUS]
+        ):
+            with suppress(FileNotFoundError):
+                status = path.stat()
+                return status.st_ino, status.st_mtime_ns, status.st_size
+        return None
 
     def read_latest(self) -> dict[str, Any]:
         """The latest checkpoint or, if that is damaged, the one before."""

@@ -12,7 +12,7 @@ import pytest
 from streamsvm.metrics.summary import Summary
 from streamsvm_adapters.cli import COMMANDS
 from tests.cli.data import read_lines, records, summary_of, write_lines
-from tests.support import COMMAND, streamsvm
+from tests.support import COMMAND, contents, streamsvm
 
 
 @pytest.fixture
@@ -185,10 +185,10 @@ def test_predict_takes_another_threshold(trained, tmp_path):
 def test_predict_answers_by_the_stored_weights_and_changes_nothing(trained, tmp_path):
     rows = list(records(200, seed=1))
     unlabelled = [{name: row[name] for name in ("a", "b", "shop")} for row in rows]
-    before = {path: path.read_bytes() for path in trained.iterdir()}
+    before = contents(trained)
     done = streamsvm("predict", write_lines(tmp_path / "new.jsonl", unlabelled), "--state", trained)
     assert done.returncode == 0, done.stderr
-    assert {path: path.read_bytes() for path in trained.iterdir()} == before
+    assert contents(trained) == before
 
     stored = summary_of(streamsvm("inspect", trained, "--json"))
     w, answers = stored["weights"], [json.loads(line) for line in done.stdout.splitlines()]

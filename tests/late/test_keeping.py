@@ -16,7 +16,7 @@ from streamsvm.settings import RunSettings
 from streamsvm.store import file
 from tests.late.shop import CASES, Shop, feed
 from tests.library.support import new_run, run_state
-from tests.support import streamsvm
+from tests.support import contents, streamsvm
 
 
 class Events(Source):
@@ -67,10 +67,10 @@ def test_batches_and_restarts_change_nothing(name, tmp_path):
 def test_a_kill_between_the_file_and_the_checkpoint(writes, damaged, tmp_path, monkeypatch):
     (events, settings), real_write, left = story(), file.write, iter(range(writes, -1, -1))
 
-    def write(*arguments, **options):
-        if not next(left):
+    def write(path, *arguments, **options):
+        if path.stem == "checkpoint" and not next(left):
             raise Killed
-        real_write(*arguments, **options)
+        real_write(path, *arguments, **options)
 
     monkeypatch.setattr(file, "write", write)
     with pytest.raises(Killed):
@@ -124,13 +124,13 @@ def test_readers_write_nothing(tmp_path):
     events, settings = story(orders=3000)
     state = tmp_path / "state"
     go_on(state, events[:2500], **settings)
-    before = {path: path.read_bytes() for path in state.iterdir()}
+    before = contents(state)
     (tmp_path / "new.jsonl").write_text(json.dumps(events[0]) + "\n")
     assert streamsvm("inspect", state).returncode == 0
     assert streamsvm("predict", tmp_path / "new.jsonl", "--state", state).returncode == 0
     loaded = StateFolder(state).load()
     feed(loaded, events[2500:])
-    assert {path: path.read_bytes() for path in state.iterdir()} == before
+    assert contents(state) == before
     assert loaded.summary() == go_on(state, events).summary()
 
 

@@ -34,6 +34,7 @@ def test_every_figure_of_the_summary_is_there(client, run):
         [metrics["streamsvm_confusion_total", str(actual), str(said)] for said in classes]
         for actual in classes
     ]
+    assert figures.pop("challengers") == {}
     assert figures.pop("judged_age_seconds") is None
     assert math.isnan(metrics["streamsvm_judged_age_seconds",])
     for name, value in figures.items():

@@ -86,7 +86,9 @@ def test_one_partition_gives_what_one_process_does():
         single.process(Batch(Records(records(900, seed))))
     assert ours.model.weights == single.model.weights
     figures = [
-        run.summary().model_dump(exclude={"confusion", "rejected_by_reason", "classes"})
+        run.summary().model_dump(
+            exclude={"confusion", "rejected_by_reason", "classes", "challengers"}
+        )
         for run in (ours, single)
     ]
     assert figures[0] == pytest.approx(figures[1])

@@ -18,7 +18,7 @@ from tests.scaling.kit import require_spark
 from tests.streaming import formats
 from tests.streaming.formats import Writers, as_json, avro_schema, payments
 from tests.streaming.kit import certificate, consume, json_lines, learned, replayed, samples
-from tests.support import streamsvm
+from tests.support import contents, streamsvm
 
 PAYMENTS = list(payments(600))
 RULES = ["--id", "order", "--time", "at"]
@@ -157,7 +157,7 @@ def test_a_registry_that_refuses_stops_the_daemon_and_loses_nothing(
         environment = os.environ | {"STREAMSVM_SCHEMA_REGISTRY_PASSWORD": password}
         done = consume(topic, state, *login, status=status, env=environment)
         assert ("refuses the login" in done.stderr) == bool(status)
-        saved = b"".join(path.read_bytes() for path in state.iterdir() if path.is_file())
+        saved = b"".join(contents(state).values())
         assert b"s3cret" not in saved + done.stderr.encode()
     assert learned(state) == expected
 

@@ -42,6 +42,8 @@ def check_outputs(
     `outputs` are by flag.
     """
     taken = {Path("/dev/stdin" if name == "-" else name): "an input" for name in map(str, inputs)}
+    if state is not None and state.is_file():
+        taken[state] = "the saved model"
     for flag, path in outputs.items():
         if path is None or path == STDOUT or path.is_char_device():
             continue
@@ -56,7 +58,7 @@ def _clash(path: Path, taken: Mapping[Path, str], state: Path | None) -> str | N
             return f"this is also {role}"
         if any(_same(parent, other) for parent in path.resolve().parents):
             return f"this is inside {other}, which is {role}"
-    if _in_state(path, state) and path.resolve().stem in ("checkpoint", "lock"):
+    if _in_state(path, state) and path.resolve().stem in ("checkpoint", "lock", "versions"):
         return "the state folder needs this name"
     return None
 

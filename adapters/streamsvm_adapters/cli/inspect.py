@@ -10,8 +10,9 @@ from streamsvm.run.resuming import StateFolder
 from streamsvm.run.run import Run
 from streamsvm_adapters.cli.destinations import Reporting, check_outputs
 from streamsvm_adapters.cli.output import Printing, print_summary
+from streamsvm_adapters.cli.positions import position_rows
 from streamsvm_adapters.report import write_report
-from streamsvm_adapters.wording import cut_rows, plain, setup, table, weight_name
+from streamsvm_adapters.wording import cut_rows, setup, table, weight_name
 
 _SOURCES = ("files", "kafka", "spark")
 _WEIGHTS = 10
@@ -19,16 +20,16 @@ _NAME_WIDTH = 120  # a grown rule has several conditions
 
 
 class Options(Printing, Reporting):
-    """Show what a state folder holds. The folder may be in use."""
+    """Show what a state folder or a saved model holds. The folder may be in use."""
 
-    folder: Path = Field(description="a state folder")
+    folder: Path = Field(description="a state folder, or a saved model")
 
 
 def main(options: Options) -> int:
     check_outputs({"--report": options.report}, state=options.folder)
     run = StateFolder(options.folder).load()
     if options.as_json:
-        print(json.dumps(_contents(run), separators=(",", ":")))
+        print(json.dumps(_with_text_keys(_contents(run)), separators=(",", ":")))
     else:
         _print(run)
     if options.report:
@@ -52,9 +53,17 @@ def _contents(run: Run) -> dict[str, Any]:
     }
 
 
+def _with_text_keys(value: Any) -> Any:
+    """A program's model may have tuples for names."""
+    if not isinstance(value, dict):
+        return value
+    names = (str(name) if isinstance(name, tuple) else name for name in value)
+    return dict(zip(names, map(_with_text_keys, value.values()), strict=True))
+
+
 def _print(run: Run) -> None:
-    positions = [(f"{name} at", plain(json.dumps(at), 400)) for name, at in _position(run).items()]
-    print(table([*setup(run.view), *positions], left=2), end="\n\n")
+    version = ("version", str(run.trainee.version))
+    print(table([*setup(run.view), version, *position_rows(_position(run))], left=2), end="\n\n")
     print_summary(run.summary(), as_json=False)
     if cuts := run.view.cuts():
         print("", table(cut_rows(cuts), left=0), sep="\n")

@@ -14,9 +14,11 @@ from pydantic import SecretStr
 from streamsvm.errors import SettingsError
 from streamsvm.model.labels import canonical
 from streamsvm.settings import Settings
+from streamsvm_adapters.cli.challengers import FORM, read_challengers
 
-_POSITIONAL = {"files": "FILE...", "folder": "DIR"}
+_POSITIONAL = {"files": "FILE...", "folder": "DIR", "name": "NAME"}
 _HOLD_LABELS = {"labels", "class_weight", "expired_label"}
+_FORMS = {"challenger": FORM, "pipeline": "MODULE:FUNCTION", "to": "VERSION"}
 _METAVARS = {
     int: "N",
     float: "X",
@@ -70,7 +72,7 @@ class Option:
             repeated: dict[str, Any] = {"action": "extend", "type": self._split}
             parser.add_argument(
                 self.flag,
-                metavar=metavar or self.name.rpartition("_")[2].upper(),
+                metavar=_FORMS.get(self.name) or metavar or self.name.rpartition("_")[2].upper(),
                 help=self.help,
                 **(repeated if self.listed or self.mapped else {}),
             )
@@ -79,6 +81,10 @@ class Option:
         """A flag's, a variable's or a TOML key's value, in the shape that the field takes."""
         if isinstance(value, str) and (self.listed or self.mapped):
             value = self._split(value)
+        if isinstance(value, list) and self.name == "challenger":
+            return read_challengers(
+                [part for one in value for part in self._split(str(one))], origin
+            )
         if isinstance(value, list) and self.mapped:
             value = self._pairs(value, origin)
         if self.name in _HOLD_LABELS:

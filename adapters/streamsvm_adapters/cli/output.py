@@ -7,7 +7,7 @@ from pydantic import Field
 
 from streamsvm.metrics.summary import Summary, titles
 from streamsvm.settings import Settings
-from streamsvm_adapters.wording import ERASE_LINE, duration, figure, table
+from streamsvm_adapters.wording import ERASE_LINE, challenger_rows, duration, figure, table
 
 _FOR_RARE_CLASSES = ("roc_auc", "average_precision", "log_loss", "flagged")
 _ALWAYS_SHOWN = ("records", "samples", "features")
@@ -38,6 +38,8 @@ def print_summary(summary: Summary, as_json: bool) -> None:
     print(table(rows))
     if summary.ranking_window > summary.window:
         print(f"The last ROC AUC, average precision and log loss cover {summary.ranking_window:,}.")
+    if summary.challengers:
+        print("", table(challenger_rows(summary)), sep="\n")
 
 
 class _Notice(logging.Formatter):

@@ -29,7 +29,9 @@ log = logging.getLogger(__name__)
 class Options(Printing, Reporting, Rejecting, FileOptions, RunSettings, Schedule):
     """Learn from files. Each record is predicted first, and the metrics judge that prediction."""
 
-    state: Path | None = Field(None, description="the folder to keep the model in, and go on from")
+    state: Path | None = Field(
+        None, description="the folder to keep the model in and go on from, or a saved model"
+    )
     predictions: Path | None = Field(None, description="write each prediction to this file")
     metrics: Path | None = Field(None, description="write metrics and drift events to this file")
     metrics_every: int = Field(1000, ge=1, description="samples between two lines of --metrics")

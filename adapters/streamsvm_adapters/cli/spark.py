@@ -47,7 +47,7 @@ def main(options: Options) -> int:
         query = _query(options, folder, supply, opened)
         stop = stop_on_signals()  # only now, since a new session takes SIGINT for itself
         wiring = Wiring(options, stop)
-        sinks = wiring.dead_letters(options.rejects or options.state / DEAD_LETTERS)
+        sinks = wiring.dead_letters(options.rejects or folder.path / DEAD_LETTERS)
         if options.strict:
             sinks.append(Strict())
         if options.metrics:

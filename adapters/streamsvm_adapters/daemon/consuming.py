@@ -1,6 +1,7 @@
 """Run the loop on Kafka, and take it up again from the state folder after each outage."""
 
 import gc
+import logging
 import threading
 from pathlib import Path
 
@@ -19,6 +20,8 @@ from streamsvm_adapters.errors import Outage
 from streamsvm_adapters.kafka.options import Topic
 from streamsvm_adapters.kafka.sinks import PredictionsTopic, RecordingFile
 from streamsvm_adapters.kafka.source import KafkaSource
+
+log = logging.getLogger(__name__)
 
 
 class ConsumerSettings(DaemonSettings, Schedule, RunSettings):
@@ -88,6 +91,15 @@ class KafkaDaemon:
         self._show_run()
 
     def _attempt(self) -> None:
+        """`promote` and `rollback` borrow the folder. Meanwhile the old run answers."""
+        while self._drive() and self._folder.lend(self._stop.is_set):
+            self._resume()
+            self._show_run()
+            log.info("going on from model version %d", self.run.trainee.version)
+
+    def _drive(self) -> bool:
+        """Returns whether it has only paused, because the folder is wanted."""
+        self._is_wanted = False
         began = self.run.summary().records
         try:
             drive(self.run, self._source, self._sinks, self._folder, self._settings, self._halted)
@@ -102,10 +114,14 @@ class KafkaDaemon:
             raise outage
         if self._reader.interruption:
             raise self._reader.interruption
+        return self._is_wanted
 
     def _worth_waiting(self) -> bool:
         """A job with an end must not hang on a mistyped address or name."""
         return self._health.started or not self._settings.until_end
 
     def _halted(self) -> bool:
-        return self._stop.is_set() or self._reader.interruption is not None
+        if self._stop.is_set() or self._reader.interruption is not None:
+            return True
+        self._is_wanted = self._folder.lock.is_wanted()
+        return self._is_wanted

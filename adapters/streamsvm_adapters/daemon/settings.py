@@ -12,7 +12,7 @@ from streamsvm_adapters.kafka.options import ReadingSettings, Topic
 class DaemonSettings(ReadingSettings):
     """The daemon."""
 
-    state: Path = Field(description="the folder of the checkpoints")
+    state: Path = Field(description="the folder of the checkpoints, or a saved model to start from")
     until_end: bool = Field(False, description="stop after the data that is there at the start")
     metrics_topic: Topic | None = Field(None, description="gets the metrics and drift events")
     dead_letter_topic: Topic | None = Field(

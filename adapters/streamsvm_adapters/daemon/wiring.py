@@ -7,6 +7,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from streamsvm.protocols import Sink
+from streamsvm.run.resuming import folder_for
 from streamsvm_adapters.daemon.reports import Reports
 from streamsvm_adapters.daemon.settings import DaemonSettings
 from streamsvm_adapters.http.status import Status
@@ -36,7 +37,7 @@ class Wiring:
         """To `file`, to the dead-letter topic, or to both. With neither, to the state folder."""
         topic = self._settings.dead_letter_topic
         if not (file or topic):
-            file = self._settings.state / DEAD_LETTERS
+            file = folder_for(self._settings.state) / DEAD_LETTERS
         sinks: list[Sink] = [FirstRejects(f"all are in {file or f'topic {topic}'}")]
         if file:
             sinks.append(RejectsFile(file))

@@ -22,24 +22,20 @@ from streamsvm_adapters.http.server import serve
 from streamsvm_adapters.http.status import Status
 
 _METHODS = {
-    "/predict": ("POST",),
+    **dict.fromkeys(("/predict", "/explain"), ("POST",)),
     **dict.fromkeys(("/metrics", "/healthz", "/livez", "/readyz"), ("GET", "HEAD")),
 }
 _PROMETHEUS_TEXT = b"text/plain; version=0.0.4; charset=utf-8"
 
 
-class Monitor(Sink, Collector):
-    """Listens while its `with` block runs, and answers from the run last given to `open`.
-
-    `status` is called on the server's thread, and must not block.
-    """
+class Port(Sink, Collector):
+    """Listens while its `with` block runs, and answers from the run last given to `open`."""
 
     name = "http"
 
-    def __init__(self, address: str, status: Callable[[], Status]) -> None:
+    def __init__(self, address: str) -> None:
         self.address = address
         """HOST:PORT. Once listening, port 0 is replaced by the port that the system chose."""
-        self._status = status
         self._run: RunView | None = None
         self._answers = Counter({HTTPStatus.OK: 0})
         self._process = ProcessCollector("streamsvm", registry=None)
@@ -61,13 +57,20 @@ class Monitor(Sink, Collector):
     def close(self) -> None:
         self._run = None
 
+    def own_metrics(self) -> Iterator[Metric]:
+        """Like `health`, it is called on the server's thread, and must not block."""
+        raise NotImplementedError
+
+    def health(self) -> str:
+        raise NotImplementedError
+
     def collect(self) -> Iterator[Metric]:
         """Every metric, as of now."""
-        if (run := self._run) is not None:
-            yield from metrics.of_summary(run.summary())
-        yield from metrics.of_status(self._status())
+        yield from self.own_metrics()
         answers = {(status.value,): count for status, count in self._answers.items()}
-        yield metrics.counter("predict_requests", "Requests to /predict", answers, "code")
+        yield metrics.counter(
+            "predict_requests", "Requests to /predict and /explain", answers, "code"
+        )
         yield from self._process.collect()
 
     def _respond(self, method: str, path: str, body: bytes) -> Response:
@@ -79,30 +82,46 @@ class Monitor(Sink, Collector):
             )
             refusal.extra_headers = ((b"allow", ", ".join(_METHODS[path]).encode()),)
             return refusal
-        if path == "/predict":
-            return self._predict(body)
+        if method == "POST":
+            return self._predict(body, explained=path == "/explain")
         if path == "/metrics":
             return Response(HTTPStatus.OK, generate_latest(self), _PROMETHEUS_TEXT)
         return self._probe(path)
 
-    def _predict(self, body: bytes) -> Response:
+    def _predict(self, body: bytes, explained: bool) -> Response:
         if (run := self._run) is None:
             response = Response.error(HTTPStatus.SERVICE_UNAVAILABLE, "no model is loaded yet")
         else:
-            response = predict(run, body)
+            response = predict(run, body, explained)
         self._answers[response.status] += 1
         return response
 
     def _probe(self, path: str) -> Response:
         """A restart does not bring a broker back, and a daemon without one can still predict."""
-        health = self._status().health
+        health = self.health()
         passed = {
-            "/healthz": health in ("learning", "idle"),
+            "/healthz": health in ("learning", "idle", "serving"),
             "/livez": health != "stalled",
             "/readyz": self._run is not None,
         }[path]
         status = HTTPStatus.OK if passed else HTTPStatus.SERVICE_UNAVAILABLE
         return Response.json(status, {"status": health})
+
+
+class Monitor(Port):
+    """The daemon's port."""
+
+    def __init__(self, address: str, status: Callable[[], Status]) -> None:
+        super().__init__(address)
+        self._status = status
+
+    def own_metrics(self) -> Iterator[Metric]:
+        if (run := self._run) is not None:
+            yield from metrics.of_summary(run.summary())
+        yield from metrics.of_status(self._status())
+
+    def health(self) -> str:
+        return self._status().health
 
 
 def _listen(address: str) -> socket.socket:

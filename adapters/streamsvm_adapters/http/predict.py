@@ -1,4 +1,4 @@
-"""`POST /predict`: the answer to one record, or to each of a list."""
+"""`POST /predict` and `/explain`: the answer to one record, or to each of a list."""
 
 from codecs import BOM_UTF8
 from http import HTTPStatus
@@ -16,7 +16,7 @@ from streamsvm_adapters.messages.envelopes import Envelopes
 MAX_RECORDS = 10_000
 
 
-def predict(run: RunView, body: bytes) -> Response:
+def predict(run: RunView, body: bytes, explained: bool = False) -> Response:
     """A list gets a list in the same order, with an error in the place of each refused record."""
     body = body.removeprefix(BOM_UTF8)
     many = body.lstrip().startswith(b"[")
@@ -28,7 +28,7 @@ def predict(run: RunView, body: bytes) -> Response:
         large = error.reason == "too_large"
         status = HTTPStatus.REQUEST_ENTITY_TOO_LARGE if large else HTTPStatus.BAD_REQUEST
         return Response.json(status, _shown(error))
-    results = run.predict(records)
+    results = run.predict(records, explained)
     refused = results and all(isinstance(result, RecordError) for result in results)
     status = HTTPStatus.UNPROCESSABLE_ENTITY if refused else HTTPStatus.OK
     return Response.json(status, [*map(_shown, results)] if many else _shown(results[0]))

@@ -9,7 +9,7 @@ from streamsvm.metrics.summary import Summary
 from streamsvm.protocols import RunView
 from streamsvm_adapters.report.charts import CHARTS, Chart
 from streamsvm_adapters.report.drawing import svg
-from streamsvm_adapters.wording import cut_rows, figure, percent, setup, some
+from streamsvm_adapters.wording import challenger_rows, cut_rows, figure, percent, setup, some
 
 
 def page(run: RunView, sources: Sequence[str]) -> str:
@@ -19,7 +19,9 @@ def page(run: RunView, sources: Sequence[str]) -> str:
     return Template(template).substitute(
         title=escape(some(sources, 3)),
         tiles="".join(_tile(*tile) for tile in _headlines(summary)),
-        charts="".join(_card(chart, run) for chart in charts) + _thresholds(run),
+        charts="".join(_card(chart, run) for chart in charts)
+        + _thresholds(run)
+        + _challengers(summary),
         setup=_pairs(setup(run)),
         drifts=_pairs(
             [
@@ -65,11 +67,23 @@ def _ranking_headline(summary: Summary) -> list[tuple[str, str, str]]:
 
 def _thresholds(run: RunView) -> str:
     """Nothing until a positive has been judged."""
-    headings, *rows = cut_rows(run.cuts())
-    lines = [_table_row("th", headings), *(_table_row("td", row) for row in rows)]
+    rows = cut_rows(run.cuts())
     caption = "What each would have done on the labelled samples. Set one with --threshold."
-    table = f"<table>{''.join(lines)}</table>"
-    return _figure("Thresholds", caption, 2, table) if rows else ""
+    return _figure("Thresholds", caption, 2, _table(rows)) if rows[1:] else ""
+
+
+def _challengers(summary: Summary) -> str:
+    caption = (
+        "A lead is over the champion, on the samples that both have answered. "
+        "Above 0, the challenger is the better."
+    )
+    table = _table(challenger_rows(summary))
+    return _figure("Challengers", caption, 6, table) if summary.challengers else ""
+
+
+def _table(rows: Sequence[Sequence[str]]) -> str:
+    lines = [_table_row("th", rows[0]), *(_table_row("td", row) for row in rows[1:])]
+    return f"<table>{''.join(lines)}</table>"
 
 
 def _table_row(tag: str, cells: Sequence[str]) -> str:

@@ -8,7 +8,7 @@ from streamsvm.protocols import Position, RunView
 from streamsvm.results import Results
 from streamsvm_adapters.sinks.appending import FileSink
 
-_encode_lines = msgspec.json.Encoder().encode_lines
+_encode_lines = msgspec.json.Encoder(enc_hook=dict).encode_lines
 
 
 class MetricsFile(FileSink):

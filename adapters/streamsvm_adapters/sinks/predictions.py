@@ -1,7 +1,7 @@
 """Predictions as JSON Lines."""
 
 import json
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from typing import Any
 
 import msgspec
@@ -25,7 +25,10 @@ class PredictionsFile(FileSink):
 
 
 def _records(results: Results) -> Iterator[dict[str, Any]]:
-    place, ids = results.batch.place, results.ids
+    place, ids, explanations = results.batch.place, results.ids, results.explanations
+    answers: Iterator[tuple[int, Mapping[str, Any]]] = results.predictions()
+    if explanations:
+        answers = ((i, {**answer, **explanations[i]}) for i, answer in answers)
     if ids is None:
-        return ({**place(i), **answer} for i, answer in results.predictions())
-    return ({**place(i), "id": ids[i], **answer} for i, answer in results.predictions())
+        return ({**place(i), **answer} for i, answer in answers)
+    return ({**place(i), "id": ids[i], **answer} for i, answer in answers)

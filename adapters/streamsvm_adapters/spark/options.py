@@ -13,6 +13,8 @@ from streamsvm_adapters.kafka.options import Address, Topic
 _ON_EXECUTORS = "rows and their answers stay on the executors; use `consume` or `predict`"
 _EVERY_BATCH = "every micro-batch ends in a checkpoint; see --batch-records and --batch-files"
 _LATE = "late labels need one process that sees the whole stream in order; use `consume`"
+_PIPELINE = "a transformer's state cannot be merged across partitions; use `consume` or `replay`"
+_CHALLENGER = "the partitions learn and merge only one model; use `consume` or `replay`"
 
 
 def _file_option(name: str) -> Any:
@@ -64,9 +66,10 @@ class SparkSettings(Unavailable, DaemonSettings, RunSettings):
     @model_validator(mode="after")
     def _can_work(self) -> Self:
         reasons = dict.fromkeys(["id", "label_topic", *Waiting.model_fields], _LATE)
+        reasons |= {"pipeline": _PIPELINE, "challenger": _CHALLENGER}
         reasons |= {name: str(one.description) for name, one in Unavailable.model_fields.items()}
         for name, reason in reasons.items():
-            if name in self.model_fields_set:
+            if name in self.model_fields_set and getattr(self, name) != {}:
                 raise ValueError(f"--{name.replace('_', '-')} cannot work on Spark: {reason}")
         if bool(self.input) == bool(self.topic):
             raise ValueError("give either --input, or --brokers and --topic")

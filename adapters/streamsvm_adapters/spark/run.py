@@ -42,7 +42,13 @@ class SparkRun(Run):
 
     @classmethod
     def resume(cls, folder: StateFolder, settings: RunSettings, decoding: str = "") -> Self:
+        if settings.pipeline:
+            raise SettingsError(f"pipeline: a transformer needs {_IN_ORDER}")
         stored = folder.resume(settings, decoding)
+        if stored.settings.challenger:
+            raise SettingsError(
+                "challenger: Spark learns only one model; drop the others with --challenger off"
+            )
         if stored.settings.id:
             raise SettingsError(f"id: joining late labels needs {_IN_ORDER}")
         if stored.settings.delay or stored.delayed.samples:

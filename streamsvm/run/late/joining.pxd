@@ -1,3 +1,6 @@
+cimport cython
+
+from streamsvm.records.rows cimport Records, Rows
 from streamsvm.run.delayed cimport HoldingPass
 from streamsvm.run.late.entries cimport Entry
 from streamsvm.run.late.keys cimport LABEL, RECORD, SAMPLE, Keys
@@ -9,20 +12,22 @@ cdef long long LESSONS_A_TURN, SURVEYED, SURVEY_STRIDE
 cdef class JoiningPass(HoldingPass):
     cdef Pending pending
     cdef Keys keys
-    cdef object fields, schema, trainee
+    cdef object fields, schema
     cdef bint has_waiting
     cdef long long lessons
-    cdef int old_truth
 
     cdef int _code(self, object label, int truth) except -1
     cdef int _take_row(self, Py_ssize_t i) except -1
-    cdef int _take_record(self, Py_ssize_t i, str key, int code) except -1
+
+    @cython.locals(is_new=bint, rows=Rows, at=Py_ssize_t)
+    cdef int _take_record(self, Py_ssize_t i, object x, str key, int code) except -1
+
+    @cython.locals(is_plain=bint, has_label=bint, knows_fields=bint)
     cdef int _sort_of(self, Py_ssize_t i) except -1
+
     cdef int _note_fields(self, Py_ssize_t i, bint waits) except -1
-    cdef bint teach(self, Entry entry, object label, double weight, int old_truth) except -1
+    cdef bint teach(self, Entry entry, object label, double weight, object old_label) except -1
     cdef int _let_others_in(self) except -1
-    cdef int hear(self, int truth) except -1
-    cdef int _correct_counts(self, int truth) except -1
 
 
 cdef class _ModelPupil(Pupil):

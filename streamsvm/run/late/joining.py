@@ -8,15 +8,12 @@ import cython
 import numpy as np
 
 from streamsvm.errors import RecordError, quote
-from streamsvm.metrics.counts import Counts
-from streamsvm.records.batch import Samples
 from streamsvm.records.schema import Schema
-from streamsvm.results import Results
+from streamsvm.run.immediate import Sitting
 from streamsvm.run.late.fields import FeatureFields
-from streamsvm.run.milestones import Milestones
-from streamsvm.run.trainee import Trainee
 
 if not cython.compiled:
+    from streamsvm.records.rows import Records
     from streamsvm.run.delayed import HoldingPass
     from streamsvm.run.late.entries import Entry
     from streamsvm.run.late.keys import LABEL, RECORD, SAMPLE, Keys
@@ -29,23 +26,17 @@ SURVEYED, SURVEY_STRIDE = 1000, 256  # the records whose fields are noted: the f
 class JoiningPass(HoldingPass):
     def __init__(
         self,
+        sitting: Sitting,
         pending: Pending,
         fields: FeatureFields,
         schema: Schema,
         expired_label: Any,
-        trainee: Trainee,
-        counts: Counts,
-        milestones: Milestones,
-        samples: Samples,
-        results: Results,
     ) -> None:
-        HoldingPass.__init__(self, trainee, counts, milestones, samples, results)
-        self.pending, self.fields, self.schema, self.trainee = pending, fields, schema, trainee
-        self.keys = Keys(results.batch, samples, schema.rules)
+        HoldingPass.__init__(self, sitting)
+        self.pending, self.fields, self.schema = pending, fields, schema
+        self.keys = Keys(sitting.results.batch, sitting.samples, schema.rules)
         self.has_waiting = fields.has_waiting
         self.lessons = 0
-        self.old_truth = -1
-        """While a correction is learned, the class that the record was counted under."""
         label = self.learner.labels.read(expired_label)
         code = NO_LABEL if label is None else self._code(label, self.learner.labels.index(label))
         pending.begin(_ModelPupil(self), code)
@@ -68,23 +59,30 @@ class JoiningPass(HoldingPass):
         if sort == LABEL:
             self.pending.add_label(key, code, s)  # type: ignore[arg-type]
         else:
-            if self.lessons != lessons:  # they have used the encoder
-                self.reader.encode(i)
-            self._take_record(i, key, code)
+            x = None
+            if self.intake is not None or self.lessons != lessons:  # which have used the encoder
+                x = self._encode(i)
+            self._take_record(i, x, key, code)
 
-    def _take_record(self, i: int, key: str | None, code: int) -> None:
-        from_record, s = self.reader.from_records, self.reader.weight
-        self._serve()
-        served = self._served()
+    def _take_record(self, i: int, x: Any, key: str | None, code: int) -> None:
+        """`x` is what the pipeline has made of row i, if there is one."""
+        is_new = x is not None and (key is None or not self.pending.has_record(key))
+        lesson = self._serve(i, x, self._observe() if is_new else None, True)
         self._note_fields(i, code == NO_LABEL)
+        rows, at, s = self.rows, i, self.reader.weight
+        if x is not None:
+            rows, at = Records([x]), 0
         if key is not None:
-            self.pending.add_record(key, self.rows, i, from_record, served, code, s)
+            self.pending.add_record(
+                key, rows, at, lesson.from_record, lesson.answer, code, s, lesson.attachment
+            )
         elif s > 0:
-            self._teach((self.rows.record(i), from_record, served), self.reader.label, s)
+            lesson.features = rows.record(at)
+            self._teach(lesson, self.reader.label, s, None)
         self.counts.unlabelled += code == NO_LABEL
 
     def _sort_of(self, i: int) -> int:
-        """Leaves a record or a sample in the encoder."""
+        """Without a pipeline, it leaves a record or a sample in the encoder."""
         has_label = self.reader.label is not None
         if self.keys.is_label(i):
             if not has_label:
@@ -93,14 +91,17 @@ class JoiningPass(HoldingPass):
             return LABEL
         if has_label and self.keys.is_bare(i):
             return LABEL
-        self.reader.encode(i)
+        is_plain = self.intake is None
+        if is_plain:
+            self.reader.encode(i)
         if not has_label:
             return RECORD
-        if self.learner.encoder.size() == 0:
+        if is_plain and self.learner.encoder.size() == 0:
             return LABEL
         if not self.reader.from_records:  # the format itself says what is a feature
             return SAMPLE
-        is_learned = self.learner.encoder.recognition.knows_one_of if self.learner.step.t else None
+        knows_fields = is_plain and self.learner.step.t > 0
+        is_learned = self.learner.encoder.recognition.knows_one_of if knows_fields else None
         is_sample = self.fields.is_sample(self.rows.record(i), self.schema, is_learned)
         return SAMPLE if is_sample else LABEL
 
@@ -111,17 +112,16 @@ class JoiningPass(HoldingPass):
             self.fields.note(self.rows.record(i), self.schema, waits, self.learner.step.t)
             self.has_waiting = self.fields.has_waiting
 
-    def teach(self, entry: Entry, label: Any, weight: float, old_truth: int) -> bool:
-        """Returns whether it was learned. With `old_truth` from 0 on, this is a correction."""
+    def teach(self, entry: Entry, label: Any, weight: float, old_label: Any) -> bool:
+        """Returns whether it was learned. With an `old_label`, this is a correction."""
         self.lessons += 1
         if self.lessons % LESSONS_A_TURN == 0:
             self._let_others_in()
-        self.old_truth = old_truth
-        held = entry.features, entry.from_record, entry.served
+        lesson = self.lesson
+        lesson.features, lesson.from_record = entry.features, entry.from_record
+        lesson.answer, lesson.attachment = entry.served, entry.attachment
         y = self.learner.labels.revive(label) if isinstance(label, str) else label
-        is_taken = self._teach_or_reject(held, y, weight)
-        self.old_truth = -1
-        return is_taken
+        return self._teach_or_reject(lesson, y, weight, old_label)
 
     def _let_others_in(self) -> None:
         self.learner.lock.release()
@@ -130,33 +130,18 @@ class JoiningPass(HoldingPass):
         finally:
             self.learner.lock.acquire()
 
-    def hear(self, truth: int) -> None:
-        if self.old_truth < 0:
-            HoldingPass.hear(self, truth)
-        else:
-            self._correct_counts(truth)
-
-    def _correct_counts(self, truth: int) -> None:
-        served, guess = self.served, self.served_guess
-        if guess >= 0:
-            old_margin, margin = served.margin(self.old_truth), served.margin(truth)
-            self.scorecard.correct(
-                self.old_truth, truth, guess, old_margin, margin, self.served_probability
-            )
-        self.trainee.first_version += 1  # it is a step of the model, and yet no new sample
-        self.next_milestone += 1
-
 
 class _ModelPupil(Pupil):
     def __init__(self, joining: JoiningPass) -> None:
         self.joining = joining
 
     def learn(self, entry: Entry, label: Any, weight: float) -> bool:
-        return self.joining.teach(entry, label, weight, -1)
+        return self.joining.teach(entry, label, weight, None)
 
     def correct(self, entry: Entry, old_label: Any, label: Any, weight: float) -> bool:
-        labels = self.joining.learner.labels
-        return self.joining.teach(entry, label, weight, labels.index(labels.revive(old_label)))
+        return self.joining.teach(
+            entry, label, weight, self.joining.learner.labels.revive(old_label)
+        )
 
     def learned(self) -> Iterator[tuple[int, float]]:
         learner, pending = self.joining.learner, self.joining.pending

@@ -46,6 +46,7 @@ cdef class Pending:
     ) except -1
     cdef int _label_newest(self, int64_t number, int code, int64_t early) except -1
     cpdef int add_label(self, str key, int code, double weight) except -1
+    cdef bint has_record(self, str key) except -1
     cdef int64_t _find(self, str key) except -2
     cdef bint _count_repeat(self, int old_code, int code) noexcept
     cdef int _add_label_of(self, int64_t number, int code, double weight) except -1

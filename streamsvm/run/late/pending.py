@@ -175,6 +175,11 @@ class Pending:
         self.late_labels += 1
         self._make_room()
 
+    def has_record(self, key: str) -> bool:
+        """Whether a record with this id would be a duplicate."""
+        known = self._find(key)
+        return known >= 0 and self.entries.stage(known) != EARLY_LABEL
+
     def _find(self, key: str) -> int:
         number = self.entries.find(key)
         if number >= 0 and self.entries.stage(number) >= LEARNED:

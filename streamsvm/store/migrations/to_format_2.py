@@ -20,11 +20,13 @@ def migrate(stored: State) -> None:
     _learner(model["learner"], model["parameters"], model["multiclass"])
     if "run" in stored:
         stored["learned_under"] = stored.pop("proven")
+        stored |= {"decoding": "", "challengers": {}, "pipeline": None}
+        stored |= {"kept": [], "given": {}, "overruled": {}}
         _run(stored["run"])
         _waiting(stored["run"], model["multiclass"])
         # A model that has learned nothing has no settings that it learned under.
         for settings in filter(None, (stored["settings"], stored["learned_under"])):
-            settings["threshold"] = 0.5
+            settings |= {"threshold": 0.5, "pipeline": None, "challenger": {}}
             if settings["max_pending"] == _FORMER_MAX_PENDING:
                 settings["max_pending"] = None
 
@@ -100,6 +102,7 @@ def _run(run: State) -> None:
         "scorecard": scorecard,
         "history": {"points": run.pop("history"), "stride": run.pop("stride")},
         "first_version": run.pop("first_version"),
+        "version_offset": 0,
     }
 
 
@@ -113,7 +116,7 @@ def _waiting(run: State, multiclass: bool) -> None:
     """What waits is handed on as it is, and a run moves it to disk before it joins anything."""
     run["delayed"] = {
         "samples": [
-            [[x, from_record, served(scores, probability, multiclass)], label, weight]
+            [[x, from_record, served(scores, probability, multiclass), None], label, weight]
             for (x, from_record, scores, probability), label, weight in run["delayed"]
         ]
     }

@@ -1,0 +1,47 @@
+"""What makes a step the same as one that was stored: its class, and what it was made with."""
+
+import inspect
+from collections import Counter
+from collections.abc import Iterable, Mapping
+from datetime import timedelta
+from typing import Any
+
+DEEPEST = 8
+
+
+def keys_of(transformers: Iterable[Any]) -> list[str]:
+    """A key for each of some transformers that have learned nothing. Like ones are numbered."""
+    seen, keys = Counter[str](), []
+    for transformer in transformers:
+        description = _describe(transformer, 0)
+        seen[description] += 1
+        keys.append(description + (f" #{seen[description]}" if seen[description] > 1 else ""))
+    return keys
+
+
+def _describe(value: Any, depth: int) -> str:
+    """The same in every process, which a repr is not: that has addresses, and sets in any order."""
+    if value is None or isinstance(value, (str, int, float, timedelta)):
+        return repr(value)
+    if inspect.isroutine(value) or inspect.isclass(value):
+        return str(value.__name__)
+    if depth == DEEPEST:
+        return "..."
+    if isinstance(value, (list, tuple, set, frozenset, Mapping)):
+        items = value.items() if isinstance(value, Mapping) else value
+        parts = [_describe(item, depth + 1) for item in items]
+        return f"[{', '.join(parts if isinstance(value, (list, tuple)) else sorted(parts))}]"
+    parts = [f"{name}={_describe(one, depth + 1)}" for name, one in _arguments(value).items()]
+    return f"{type(value).__name__}({', '.join(parts)})"
+
+
+def _arguments(value: Any) -> dict[str, Any]:
+    """river keeps each as an attribute. Defaults are left out, since a release may add some."""
+    from river import utils
+
+    arguments = {"of": value.obj} if isinstance(value, (utils.Rolling, utils.TimeRolling)) else {}
+    for name, parameter in list(inspect.signature(type(value).__init__).parameters.items())[1:]:
+        given = getattr(value, name, parameter.default)
+        if _describe(given, DEEPEST - 1) != _describe(parameter.default, DEEPEST - 1):
+            arguments[name] = given
+    return arguments

@@ -1,0 +1,34 @@
+"""The pipeline that MODULE:FUNCTION names."""
+
+import importlib
+import os
+import sys
+import zlib
+from pathlib import Path
+
+from streamsvm.errors import SettingsError, quote
+from streamsvm.run.pipeline.pipeline import Pipeline
+from streamsvm.run.pipeline.steps import tree_of
+
+
+def named_pipeline(name: str | None) -> Pipeline | None:
+    """This runs the user's code, so the name must be one that the user has just given, and never
+    one from a file. The module may also be in the current folder."""
+    if name is None:
+        return None
+    module_name, function_name = name.split(":")
+    if os.getcwd() not in sys.path:
+        sys.path.append(os.getcwd())
+    try:
+        module = importlib.import_module(module_name)
+        transformer = getattr(module, function_name)()
+    except Exception as error:
+        raise SettingsError(f"--pipeline {name}: {type(error).__name__}: {error}") from None
+    for step in tree_of(transformer).leaves():
+        if not (step.is_filter or hasattr(step.transformer, "transform_one")):
+            raise SettingsError(
+                f"--pipeline {name}: the function must return a river transformer, without the "
+                f"model, and {quote(type(step.transformer).__name__)} is none"
+            )
+    source = zlib.crc32(Path(module.__file__).read_bytes()) if module.__file__ else 0
+    return Pipeline([transformer], name, source)

@@ -1,0 +1,113 @@
+"""A river transformer as a tree, whose leaves can be taught one by one."""
+
+import inspect
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Any
+
+from river import base
+
+from streamsvm.errors import RecordError
+
+Features = dict[Any, Any]
+
+
+@dataclass(slots=True)
+class Context:
+    """What a step may learn from, beside a record's features."""
+
+    time: datetime | None
+    label: Any = None
+    is_positive: bool | None = None
+    """None with many classes."""
+    weight: float = 1.0
+
+
+class Step:
+    """One transformer."""
+
+    def __init__(self, transformer: Any) -> None:
+        from river import compose, utils
+
+        self.transformer = transformer
+        self.is_rivers = type(transformer).__module__.startswith("river.")
+        self.is_filter = isinstance(transformer, base.AnomalyFilter)
+        self.is_function = type(transformer) is compose.FuncTransformer
+        self.learns = hasattr(transformer, "learn_one")
+        self.needs_label = self.learns and (transformer._supervised or self.is_filter)
+        keywords = inspect.signature(transformer.learn_one).parameters if self.learns else ()
+        self.takes_weight = "w" in keywords
+        # river's aggregates all take a time, and hand it to a statistic that may not.
+        statistic = getattr(transformer, "how", None) if self.is_rivers else None
+        self.needs_time = isinstance(statistic, utils.TimeRolling)
+        self.takes_time = self.needs_time or ("t" in keywords and statistic is None)
+
+    def leaves(self) -> Iterator["Step"]:
+        yield self
+
+    def apply(self, x: Features, visit: "Visit") -> Features:
+        return visit(self, x)
+
+    def transform(self, x: Features) -> Features:
+        return x if self.is_filter else self.transformer.transform_one(x)
+
+    def learn(self, x: Features, context: Context) -> bool:
+        """Returns whether the sample may go on, which an anomaly filter can deny."""
+        transformer, keywords = self.transformer, dict[str, Any]()
+        if self.takes_time and context.time is not None:
+            keywords["t"] = context.time
+        elif self.needs_time:
+            raise RecordError(f"the record has no time, which {transformer} needs", "time")
+        if self.takes_weight and context.weight != 1:
+            keywords["w"] = context.weight
+        arguments = (x, self._target(context)) if transformer._supervised else (x,)
+        transformer.learn_one(*arguments, **keywords)
+        return not (self.is_filter and transformer.classify(transformer.score_one(*arguments)))
+
+    def _target(self, context: Context) -> Any:
+        """river's own steps do sums with the label, which they cannot with a word."""
+        is_word = isinstance(context.label, str) and context.is_positive is not None
+        return context.is_positive if self.is_rivers and is_word else context.label
+
+
+Visit = Callable[[Step, Features], Features]
+"""What to do at a leaf, given its input. It returns the leaf's output."""
+
+
+class Group:
+    def __init__(self, members: Any) -> None:
+        self.members = [tree_of(member) for member in members]
+
+    def leaves(self) -> Iterator[Step]:
+        for member in self.members:
+            yield from member.leaves()
+
+
+class Chain(Group):
+    """river's `a | b`."""
+
+    def apply(self, x: Features, visit: Visit) -> Features:
+        for member in self.members:
+            x = member.apply(x, visit)
+        return x
+
+
+class Union(Group):
+    """river's `a + b`. Where two members give the same name, the first one's value stands."""
+
+    def apply(self, x: Features, visit: Visit) -> Features:
+        features: Features = {}
+        for member in reversed(self.members):
+            features.update(member.apply(x, visit))
+        return features
+
+
+def tree_of(transformer: Any) -> Step | Chain | Union:
+    from river import compose
+
+    if isinstance(transformer, compose.Pipeline):
+        return Chain(transformer.steps.values())
+    if type(transformer) is compose.TransformerUnion:
+        return Union(transformer.transformers.values())
+    return Step(transformer)

@@ -1,0 +1,192 @@
+"""One model's part in a batch: it answers, is judged, and learns."""
+
+from typing import Any
+
+import cython
+
+from streamsvm.errors import RecordError
+from streamsvm.model.contributions import Explainer
+from streamsvm.records.batch import Samples
+from streamsvm.results import Results
+from streamsvm.run.challengers import Challenger
+from streamsvm.run.milestones import Milestones
+from streamsvm.run.trainee import Trainee
+
+if not cython.compiled:
+    from streamsvm.model.batches import SampleReader
+    from streamsvm.model.learner import Judge
+    from streamsvm.model.scores import Scores
+
+OCCASIONS = range(4)
+AT_ONCE, LATE, CORRECTION, UNJUDGED = OCCASIONS
+"""What the sample that is being learned is to the metrics."""
+
+
+class Lesson:
+    """A sample that was answered earlier. Whoever makes one sets its attributes."""
+
+    features: Any
+    """None if a pipeline's filter keeps the sample from the models, which then only count it."""
+    from_record: bool
+    answer: list[float]
+    """The champion's."""
+    attachment: bytes | None
+    """What the challengers and the pipeline have kept of it."""
+    label: Any
+    weight: float
+    old_label: Any
+    """Unless it is None, the sample has been learned with this label, and is now corrected."""
+
+
+class Seat(Judge):
+    """With a late label, the metrics judge the answer that was served when the record came, and
+    the step uses the weights of the moment when the label is there."""
+
+    def __init__(
+        self, trainee: Trainee, milestones: Milestones, samples: Samples, results: Results
+    ) -> None:
+        self.trainee, self.learner, self.scorecard = trainee, trainee.learner, trainee.scorecard
+        self.version_offset = trainee.version_offset
+        self.milestones, self.next_milestone = milestones, milestones.next_version()
+        self.reader = SampleReader(trainee.learner, samples)
+        self.results = results
+        self.versions, self.guesses = results.versions, results.labels
+        self.scores, self.probabilities = results.scores, results.probabilities
+        self.explainer: Explainer | None = None
+        self.index = 0
+        """That of the row at hand."""
+        self.occasion, self.truth, self.old_truth = AT_ONCE, -1, -1
+        self.served, self.probability, self.guess = Scores(self.learner.many), 0.0, -1
+        """The answer that is being judged, or was last."""
+
+    def encode(self, i: int, x: Any) -> None:
+        """Put row i into the encoder or, unless they are None, the features `x` made from it."""
+        if x is None:
+            self.reader.encode(i)
+        else:
+            self.learner.encoder.read(x, self.reader.from_records)
+
+    def serve(self, i: int) -> None:
+        """Answer for the encoded row, without learning it."""
+        self.index = i
+        self.learner.score()
+        self._write_answer()
+        if self.explainer is not None:
+            self.results.explanations[i] = self.explainer.explanation()
+
+    def answer(self, for_blend: bool) -> list[float]:
+        """The answer just given: its probability, its class, how many scores, and those. Then,
+        if asked for, what the learner's blend needs to judge it."""
+        learner, scores = self.learner, self.learner.answer
+        answer = [learner.probability, learner.choice(), scores.size]
+        answer += scores.as_list()
+        if for_blend:
+            answer += learner.served()
+        return answer
+
+    def learn_at_once(self, i: int) -> None:
+        """Answer for the encoded row, whose label has been read, and learn it."""
+        self.index, self.occasion = i, AT_ONCE
+        self.learner.test_then_train(self.reader.label, self.reader.truth, self.reader.weight, self)
+        self._pass_milestones()
+
+    def learn_late(self, lesson: Lesson, answer: list[float], is_judged: bool) -> None:
+        labels, is_new = self.learner.labels, lesson.old_label is None
+        self.occasion = UNJUDGED if not is_judged else LATE if is_new else CORRECTION
+        truth = labels.index(lesson.label)
+        self.old_truth = -1 if is_new else labels.index(lesson.old_label)
+        self.probability, self.guess, self.served.size = answer[0], int(answer[1]), int(answer[2])
+        for k in range(self.served.size):
+            self.served.values[k] = answer[3 + k]
+        if lesson.features is None:
+            self.hear(truth)
+        else:
+            self.learner.encoder.read(lesson.features, lesson.from_record)
+            self.learner.recall(answer[3 + self.served.size :])
+            self.learner.test_then_train(lesson.label, truth, lesson.weight, self)
+            if not is_new:  # it is a step of the model, and yet no new sample
+                self.trainee.first_version += 1
+                self.next_milestone += 1
+            self._pass_milestones()
+
+    def hear(self, truth: int) -> None:
+        self.truth = truth
+        if self.occasion == AT_ONCE:
+            self._write_answer()
+            self.guess, self.probability = self.learner.choice(), self.learner.probability
+            self._count(self.learner.answer)
+        elif self.occasion == LATE:
+            self._count(self.served)
+        elif self.occasion == CORRECTION and self.guess >= 0:
+            old_margin, margin = self.served.margin(self.old_truth), self.served.margin(truth)
+            self.scorecard.correct(
+                self.old_truth, truth, self.guess, old_margin, margin, self.probability
+            )
+
+    def _write_answer(self) -> None:
+        i = self.index
+        self.versions[i] = self.learner.step.t + self.version_offset
+        self.guesses[i] = self.learner.guess()
+        self.scores[i] = self.learner.answer.headline()
+        self.probabilities[i] = self.learner.calibrate()
+        self.scorecard.note_answer(self.learner.choice())
+
+    def _count(self, scores: Scores) -> None:
+        if self.guess >= 0:  # a model that knows no class yet gave no answer
+            margin = scores.margin(self.truth)
+            drift = self.scorecard.count(self.truth, self.guess, margin, self.probability)
+            if drift is not None:
+                self.results.drifts.append(drift)
+
+    def _pass_milestones(self) -> None:
+        if self.learner.step.t >= self.next_milestone:
+            self.milestones.reach(self.results)
+            self.next_milestone = self.milestones.next_version()
+
+
+class ChallengerSeat(Seat):
+    """It does what the champion has just done. Its answers go nowhere, and a row that it alone
+    cannot take, such as one too wide for its kernel, is no rejected record."""
+
+    def __init__(
+        self, challenger: Challenger, champion: Seat, samples: Samples, results: Results
+    ) -> None:
+        Seat.__init__(self, challenger, Milestones(challenger), samples, Results(results.batch))
+        self.name, self.since = challenger.name, challenger.since
+        self.champion, self.comparison = champion, challenger.comparison
+
+    def follow_answer(self, i: int, x: Any) -> bool:
+        """Returns whether it has answered."""
+        try:
+            self.encode(i, x)
+            self.serve(i)
+        except RecordError:
+            return False
+        return True
+
+    def follow_at_once(self, i: int) -> None:
+        try:
+            self.reader.read_outcome(i)
+            self.reader.encode(i)
+            self.learn_at_once(i)
+        except RecordError:
+            pass
+
+    def follow_late(self, lesson: Lesson, answer: list[float] | None) -> None:
+        """Without an `answer` of its own, the record came before the challenger did."""
+        try:  # noqa: SIM105, as `suppress` would take longer than the step
+            self.learn_late(lesson, answer or lesson.answer, answer is not None)
+        except RecordError:
+            pass
+
+    def hear(self, truth: int) -> None:
+        Seat.hear(self, truth)
+        if self.occasion != UNJUDGED and self.guess >= 0 and self.champion.guess >= 0:
+            if self.occasion == CORRECTION:
+                self._compare(self.champion.old_truth, self.old_truth, -1)
+            self._compare(self.champion.truth, truth, 1)
+
+    def _compare(self, champions_truth: int, truth: int, times: int) -> None:
+        champion = self.champion
+        self.comparison.count_answers(champion.guess != champions_truth, self.guess != truth, times)
+        self.comparison.count_probabilities(truth, champion.probability, self.probability, times)

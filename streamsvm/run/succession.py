@@ -1,0 +1,80 @@
+"""Putting another model in the champion's place: a challenger, or an earlier model.
+
+The stream's side of the run stays as it is, and so do the metrics of the answers that were served.
+"""
+
+from collections.abc import Mapping
+from itertools import count
+from typing import Any
+
+from streamsvm.errors import SettingsError, listed, quote
+from streamsvm.run.challengers import differences, parameters_of, share_classes
+from streamsvm.run.resuming import StateFolder
+from streamsvm.run.run import Run
+from streamsvm.run.settling import FIXED
+from streamsvm.settings import RunSettings
+from streamsvm.store.parts import restore, snapshot
+from streamsvm.svm import SVM, revive
+
+
+def promote(folder: StateFolder, name: str) -> Run:
+    """The former champion goes on as a challenger, under the name `previous`."""
+    stored, run, _ = folder.reopen()
+    models = run.challengers.models()
+    if name not in models:
+        there = f"only {listed(models, 16)}" if models else "nor any other"
+        raise SettingsError(f"there is no challenger {quote(name)}, {there}")
+    champion = models.pop(name)
+    if not champion._learner.step.t:
+        raise SettingsError(f"the challenger {name} has learned nothing yet")
+    names = (f"previous-{number}" if number > 1 else "previous" for number in count(1))
+    models[next(one for one in names if one not in models)] = run.model
+    successor = _under(run, champion, models, models)
+    overruled = _going_against(stored["given"], successor)
+    folder.replace(successor, stored["pipeline"], overruled, f"promotion of {name}")
+    return successor
+
+
+def roll_back(folder: StateFolder, version: int) -> tuple[Run, int]:
+    """Restore the latest model that is kept at or before `version`. Also returns its own version.
+
+    The challengers and the pipeline's supervised steps have learned the same labels, so they go
+    back too.
+    """
+    stored, run, kept_models = folder.reopen()
+    kept, pipeline = kept_models.read(version), stored["pipeline"]
+    if kept["version"] == run.trainee.version:
+        raise SettingsError(
+            f"version {kept['version']} is the one that answers: give an earlier one"
+        )
+    if pipeline and kept["pipeline"]:
+        steps, old = pipeline["supervised"], kept["pipeline"]["supervised"]
+        pipeline = pipeline | {"supervised": {key: old.get(key, steps[key]) for key in steps}}
+    champion = revive(kept["model"])
+    earlier = {name: revive(state) for name, state in kept["challengers"].items()}
+    for model in (champion, *earlier.values()):
+        share_classes(run.trainee.learner, model._learner)
+    fields = run.trainee.learner.encoder.fields
+    champion._learner.encoder.fields.suggest(fields.declared)
+    successor = _under(run, champion, run.challengers.models(), earlier)
+    fixed = {name: value for name, value in stored["given"].items() if name in FIXED}
+    overruled = _going_against(fixed, successor)
+    folder.replace(successor, pipeline, overruled, f"rollback to {kept['version']}")
+    return successor, kept["version"]
+
+
+def _going_against(given: Mapping[str, Any], run: Run) -> dict[str, Any]:
+    flags = RunSettings.of(given)
+    return {n: value for n, value in given.items() if getattr(flags, n) != getattr(run.settings, n)}
+
+
+def _under(run: Run, champion: SVM, rivals: Mapping[str, SVM], donors: Mapping[str, SVM]) -> Run:
+    """The challengers have the names and settings of the `rivals`, and the weights of `donors`."""
+    parameters = parameters_of(champion)
+    challengers = {name: differences(model, parameters) for name, model in rivals.items()}
+    settings = run.settings.part(RunSettings) | parameters | {"challenger": challengers}
+    successor = Run(champion, RunSettings.of(settings))
+    restore(successor, snapshot(run))
+    successor.trainee.succeed(run.trainee)
+    successor.challengers.line_up(donors, run.counts.records)
+    return successor
