@@ -46,6 +46,7 @@ services:
       STREAMSVM_BROKERS: kafka:19092
       STREAMSVM_TOPIC: payments
       STREAMSVM_HTTP: 0.0.0.0:9464
+      STREAMSVM_CHALLENGER: linear:kernel=linear
     volumes:
       - state:/state
     ports:
@@ -55,6 +56,16 @@ services:
     depends_on: &topic_made
       topic:
         condition: service_completed_successfully
+
+  replica:
+    build: *build
+    command: [serve, /state, --http, "0.0.0.0:9465"]
+    volumes:
+      - state:/state:ro
+    ports:
+      - 127.0.0.1:9465:9465
+    restart: unless-stopped
+    depends_on: [daemon]
 
   feed:
     build: *build

@@ -19,6 +19,8 @@ metadata:
 spec:
   # A daemon reads every partition. A second one would learn a second model, not share the work.
   replicas: 1
+  # Otherwise a pod that never gets ready, over a wrong setting, would block the corrected one.
+  podManagementPolicy: Parallel
   serviceName: streamsvm
   selector:
     matchLabels:

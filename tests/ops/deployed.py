@@ -35,8 +35,8 @@ def compose_services():
     return json.loads(text)["services"]
 
 
-def kubernetes():
-    documents = yaml.safe_load_all((DEPLOY / "kubernetes.yaml").read_text())
+def kubernetes(name="kubernetes.yaml"):
+    documents = yaml.safe_load_all((DEPLOY / name).read_text())
     return {document["kind"]: document for document in documents}
 
 

@@ -9,7 +9,7 @@ import kubernetes_validate
 import pytest
 import yaml
 
-from streamsvm_adapters.cli import consume
+from streamsvm_adapters.cli import consume, serve
 from streamsvm_adapters.cli.flags import read_options
 from streamsvm_adapters.cli.option import options_of
 from tests.ops import deployed
@@ -56,13 +56,34 @@ def test_compose_services_find_each_other(monkeypatch):
     assert job["static_configs"] == [{"targets": [given.http.replace("0.0.0.0", "daemon")]}]
 
 
-@pytest.mark.parametrize("kind", ["Service", "StatefulSet"])
-def test_kubernetes_objects_fit_their_schema(kind):
-    document, version = deployed.kubernetes()[kind], kubernetes_validate.latest_version()
-    kubernetes_validate.validate(document, version, strict=True)
-    document["spec"]["misspelt"] = 1
-    with pytest.raises(kubernetes_validate.ValidationError):
+@pytest.mark.parametrize("name", ["kubernetes.yaml", "kubernetes-serve.yaml"])
+def test_kubernetes_objects_fit_their_schema(name):
+    version = kubernetes_validate.latest_version()
+    for document in deployed.kubernetes(name).values():
         kubernetes_validate.validate(document, version, strict=True)
+        document["spec"]["misspelt"] = 1
+        with pytest.raises(kubernetes_validate.ValidationError):
+            kubernetes_validate.validate(document, version, strict=True)
+
+
+def test_each_replica_reads_its_daemons_state(monkeypatch):
+    daemons = deployed.kubernetes()["StatefulSet"]
+    pod = deployed.kubernetes("kubernetes-serve.yaml")["Deployment"]["spec"]["template"]["spec"]
+    claim = daemons["spec"]["volumeClaimTemplates"][0]["metadata"]["name"]
+    [volume], [container] = pod["volumes"], pod["containers"]
+    assert (
+        volume["persistentVolumeClaim"]["claimName"] == f"{claim}-{daemons['metadata']['name']}-0"
+    )
+    assert container["image"] == deployed.pod()["containers"][0]["image"]
+    unit = deployed.assignments("streamsvm-serve@.service")["ExecStart"]
+    for manifest, (command, *arguments) in {
+        "kubernetes": container["args"],
+        "compose": deployed.compose_services()["replica"]["command"],
+        "systemd": unit.split()[1:],
+    }.items():
+        with monkeypatch.context() as variables:
+            state = options(manifest, variables).state
+        assert (command, read_options(command, serve.Options, arguments).folder) == ("serve", state)
 
 
 def test_the_pod_keeps_its_state_on_the_volume_and_listens_on_its_port(monkeypatch):
@@ -81,12 +102,13 @@ def test_kubernetes_restarts_only_a_stalled_daemon(client, status, health):
         assert passed == (health != "stalled" or probe == "readinessProbe")
 
 
-def test_the_systemd_unit_is_sound(tmp_path, monkeypatch):
-    given, unit = options("systemd", monkeypatch), deployed.assignments("streamsvm.service")
+@pytest.mark.parametrize("name", ["streamsvm.service", "streamsvm-serve@.service"])
+def test_the_systemd_units_are_sound(name, tmp_path, monkeypatch):
+    given, unit = options("systemd", monkeypatch), deployed.assignments(name)
     assert given.state == Path("%S", unit["StateDirectory"])
     # systemd insists that the program exists.
-    text = (DEPLOY / "streamsvm.service").read_text()
-    copy = tmp_path / "streamsvm.service"
+    text = (DEPLOY / name).read_text()
+    copy = tmp_path / name.replace("@", "@9465")
     copy.write_text(text.replace(unit["ExecStart"].split()[0], sys.executable))
     assert copy.name not in output("systemd-analyze", "verify", copy)
 

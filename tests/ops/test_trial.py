@@ -41,7 +41,8 @@ def daemon(stack, broker, tmp_path_factory):
     topic = Topic(broker, 3)
     variables = {"STREAMSVM_BROKERS": broker.address, "STREAMSVM_TOPIC": topic.name}
     start(stack, *shell, script, cwd=DEPLOY, env=os.environ | variables)
-    daemon = Daemon(topic, tmp_path_factory.mktemp("trial") / "state")
+    challenger = deployed.daemon("compose")[1]["STREAMSVM_CHALLENGER"]
+    daemon = Daemon(topic, tmp_path_factory.mktemp("trial") / "state", "--challenger", challenger)
     stack.callback(daemon.kill)
     daemon.has_read(1000)
     return daemon
