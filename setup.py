@@ -48,6 +48,7 @@ extensions = [
         depends=[last_switch()],
         define_macros=[] if CHECKED else [("CYTHON_WITHOUT_ASSERTIONS", None)],
         extra_compile_args=FLAGS,
+        libraries=["m"],  # or glibc hands out its oldest, slower exp and log
     )
     for root in (Path(), Path("adapters"))
     for types in sorted(root.glob("streamsvm*/**/*.pxd"))

@@ -1,29 +1,42 @@
 """`predict_one` then `learn_one`, against river and Vowpal Wabbit's Python binding."""
 
+import json
+from functools import partial
+
 import vowpalwabbit
 from river import compose, datasets, feature_extraction, linear_model, multiclass, optim
 from river.preprocessing import OneHotEncoder, StandardScaler
 
 from benchmarks import samples
-from benchmarks.harness import Row, race, timed
+from benchmarks.harness import Row, Timing, race, timed
 from streamsvm import MulticlassSVM, OnlineSVM
+
+POLL = 500
+"""Records at a time, which is what a Kafka consumer fetches by default."""
 
 
 def hinge():
     return linear_model.LogisticRegression(loss=optim.losses.Hinge())
 
 
-def prequential(new_model, stream):
-    def accuracy(model):
+def prequential(new_model, stream, poll=POLL):
+    """The dicts are fresh from `json.loads`, `poll` at a time. Decoding is not timed."""
+    messages = [json.dumps(sample) for sample in stream]
+
+    def count_right(model, polled):
         right = 0
-        for x, y in stream:
+        for x, y in polled:
             right += model.predict_one(x) == y
             model.learn_one(x, y)
-        return right / len(stream)
+        return right
 
     def side():
-        model = new_model()
-        return timed(lambda: accuracy(model))
+        model, seconds, right = new_model(), 0.0, 0
+        for first in range(0, len(messages), poll):
+            polled = [json.loads(message) for message in messages[first : first + poll]]
+            timing = timed(partial(count_right, model, polled))
+            seconds, right = seconds + timing.seconds, right + timing.result
+        return Timing(seconds, right / len(messages))
 
     return side
 

@@ -5,12 +5,12 @@ from collections.abc import Hashable, Mapping, Sequence
 from pathlib import Path
 from typing import Any, Literal, Self
 
+import cython
 import numpy as np
 from river import base
 
 from streamsvm.errors import FixedParameterError, StateError
 from streamsvm.model import batches, contributions, explain, export
-from streamsvm.model.learner import Learner
 from streamsvm.records import frames
 from streamsvm.records.batch import Samples
 from streamsvm.records.columns import Values
@@ -19,6 +19,9 @@ from streamsvm.store import file, migrations
 from streamsvm.store.checkpoints import CheckpointFiles
 from streamsvm.store.packing import check_storable, frozen
 from streamsvm.store.parts import restore, snapshot
+
+if not cython.compiled:
+    from streamsvm.model.learner import Learner
 
 
 class SVM(base.Classifier):
@@ -87,10 +90,10 @@ class SVM(base.Classifier):
 
     def learn_one(self, x: dict[Any, Any], y: Any, w: float = 1.0) -> None:
         """Take one step on a sample of weight `w`. A refused sample changes nothing."""
-        self._learner.learn_one(x, y, w)
+        cython.cast(Learner, self._learner).learn_one(x, y, w)
 
     def predict_one(self, x: dict[Any, Any], **kwargs: Any) -> Any:
-        return self._learner.predict_one(x)
+        return cython.cast(Learner, self._learner).predict_one(x)
 
     def decision_one(self, x: dict[Any, Any]) -> Any:
         """The score w·x + b; with many classes, a dict of each one's."""

@@ -12,6 +12,6 @@ cdef class Attendance:
     cdef dict proposed
 
     @cython.locals(k=Py_ssize_t, present=list, streaks=dict)
-    cdef int propose(self, long long version, SparseVector row, list names, dict fresh) except -1
+    cdef int propose(self, SparseVector row, list names, dict fresh) except -1
 
     cdef void accept(self) noexcept

@@ -10,40 +10,37 @@ if not cython.compiled:
     from streamsvm.features.vector import SparseVector
 
 FIRST_SAMPLES = 32
-STRIDE = 1024
+STRIDE = 1024  # a power of two
 STEADY = 20  # a field is steady once this many samples in a row, of those looked at, have had it
 MOST_ENTRIES = 2000
 
 
 class Attendance:
-    """Looks at each of the first samples, and then at one now and then."""
+    """It is shown each of the FIRST_SAMPLES, and then one in every STRIDE."""
 
     STORED = "streaks"
 
     def __init__(self) -> None:
         self.streaks: dict[str, int] = {}
         """For each field of the last sample that was looked at, how many in a row have had it."""
-        self.proposed: dict[str, int] | None = None
+        self.proposed: dict[str, int] = {}
 
-    def propose(self, version: int, row: SparseVector, names: list[Any], fresh: Any) -> None:
+    def propose(self, row: SparseVector, names: list[Any], fresh: Any) -> None:
         """Work out the streaks after `row`, which has these `fresh` names besides its slots."""
-        self.proposed = None
-        if version < FIRST_SAMPLES or version % STRIDE == 0:
-            present = list(fresh.values())[:MOST_ENTRIES]
-            for k in range(min(row.size, MOST_ENTRIES)):
-                if row.slots[k] < len(names):
-                    present.append(names[row.slots[k]])
-            streaks = {}
-            for name in present:
-                if type(name) is str:
-                    field = name.partition("=")[0]
-                    streaks[field] = min(self.streaks.get(field, 0) + 1, STEADY)
-            self.proposed = streaks
+        present = list(fresh.values())[:MOST_ENTRIES]
+        for k in range(min(row.size, MOST_ENTRIES)):
+            if row.slots[k] < len(names):
+                present.append(names[row.slots[k]])
+        streaks = {}
+        for name in present:
+            if type(name) is str:
+                field = name.partition("=")[0]
+                streaks[field] = min(self.streaks.get(field, 0) + 1, STEADY)
+        self.proposed = streaks
 
     def accept(self) -> None:
         """The row has been learned. This cannot fail."""
-        if self.proposed is not None:
-            self.streaks = self.proposed
+        self.streaks = self.proposed
 
     def steady(self) -> list[str]:
         return [field for field, streak in self.streaks.items() if streak == STEADY]

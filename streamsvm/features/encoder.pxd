@@ -46,7 +46,7 @@ cdef class Encoder:
     @cython.locals(k=Py_ssize_t)
     cdef bint has_own_slot(self) noexcept
 
-    cdef int propose_attendance(self, long long version) except -1
+    cdef int propose_attendance(self) except -1
 
     @cython.locals(position=Py_ssize_t, end=Py_ssize_t, slot=int, amount=double)
     cpdef int read(self, object x, bint from_record) except -1

@@ -127,8 +127,8 @@ class Encoder:
                 return True
         return False
 
-    def propose_attendance(self, version: int) -> None:
-        self.fields.attendance.propose(version, self.row, self.vocabulary.names, self.fresh)
+    def propose_attendance(self) -> None:
+        self.fields.attendance.propose(self.row, self.vocabulary.names, self.fresh)
 
     def read(self, x: Mapping[Any, Any], from_record: bool) -> None:
         self.begin(from_record)

@@ -1,5 +1,7 @@
 cimport cython
 from libc.math cimport INFINITY, copysign, fabs, log
+from libc.stdint cimport int64_t
+from libc.string cimport memcpy
 
 from streamsvm.features.vector cimport SparseVector, prefetch
 
@@ -20,6 +22,7 @@ cdef class Scaler:
     cdef long long recentrings
     cdef double[::1] centres, gains
     cdef Py_ssize_t width, unmet
+    cdef bint is_settled
     cdef Feature[::1] features
 
     @cython.locals(centres="double[::1]", gains="double[::1]")
@@ -29,10 +32,10 @@ cdef class Scaler:
     cdef void widen(self, Py_ssize_t width) noexcept
     cdef inline Feature* _at(self, Py_ssize_t slot) noexcept
 
-    @cython.locals(k=Py_ssize_t, slot=Py_ssize_t, excess=int)
+    @cython.locals(k=Py_ssize_t, slot=Py_ssize_t, signs=int64_t, bits=int64_t, room=double)
     cdef void standardise(self, SparseVector x, SparseVector z) noexcept
 
-    cdef bint is_settled(self) noexcept
+    cdef inline void _note_if_settled(self) noexcept
 
     @cython.locals(k=Py_ssize_t)
     cdef bint observe(self, SparseVector x, SparseVector z) noexcept

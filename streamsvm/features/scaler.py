@@ -12,6 +12,7 @@ if not cython.compiled:
     from math import copysign, fabs, log
     from math import inf as INFINITY
 
+    from cython.cimports.libc.string import memcpy
     from cython.cimports.streamsvm.features.vector import prefetch
 
     from streamsvm.features.vector import SparseVector
@@ -67,6 +68,7 @@ class Scaler:
         self.width = 0
         self.unmet = -int(np.count_nonzero(self.gains))
         """How many of the `width` features have no scale yet."""
+        self._note_if_settled()
 
     def _take(self, table: NDArray[Any]) -> None:
         """The two columns that every row needs are also kept apart, where they lie close."""
@@ -87,6 +89,7 @@ class Scaler:
         """Take note that there are now this many features, for which there is room."""
         self.unmet += width - self.width
         self.width = width
+        self._note_if_settled()
 
     def _at(self, slot: int) -> Any:
         return cython.address(self.features[slot])
@@ -94,20 +97,22 @@ class Scaler:
     def standardise(self, x: SparseVector, z: SparseVector) -> None:
         """Fill `z`. A feature that was never observed gives 0."""
         z.follow(x)
-        dense, bound, excess = x.dense, CLIP, 0
+        dense, bound, signs, bits = x.dense, CLIP, 0, 0
         for k in range(x.size):
             slot = k if dense else x.slots[k]
             z.values[k] = (x.values[k] - self.centres[slot]) * self.gains[slot]
-            excess |= fabs(z.values[k]) > bound
-        for k in range(x.size if excess else 0):
+            room = bound - fabs(z.values[k])
+            memcpy(cython.address(bits), cython.address(room), 8)
+            signs |= bits  # unlike a comparison, this is vectorised
+        for k in range(x.size if signs < 0 else 0):
             size = fabs(z.values[k])
             if size > bound:
                 size = min(LIMIT, bound + self.tail * log(1 + size - bound))
                 z.values[k] = copysign(size, z.values[k])
 
-    def is_settled(self) -> bool:
+    def _note_if_settled(self) -> None:
+        self.is_settled = self.calm >= CALM and self.unmet == 0
         """Whether every feature has a scale, and none has been wrong lately."""
-        return self.calm >= CALM and self.unmet == 0
 
     def observe(self, x: SparseVector, z: SparseVector) -> bool:
         """Add a row to the statistics. Returns whether it gave `z` a feature's first value."""
@@ -142,6 +147,7 @@ class Scaler:
                 f.low, f.high, f.since = INFINITY, -INFINITY, self.rows
         self.rows += 1
         self.calm += 1
+        self._note_if_settled()
         return introduced
 
     def _fade(self, f: Any) -> None:

@@ -93,8 +93,18 @@ class SparseVector:
     def dot(self, vector: Any) -> float:
         values = cython.address(self.values[0])
         if self.dense:
-            return inner(values, vector, self.size)
+            return _dot(values, vector, self.size, cython.NULL)
         return _dot(values, vector, self.size, cython.address(self.slots[0]))
+
+    def dots(self, first: Any, second: Any) -> tuple[float, float]:
+        values, slots, size = (
+            cython.address(self.values[0]),
+            cython.address(self.slots[0]),
+            self.size,
+        )
+        if self.dense:
+            return _dot(values, first, size, cython.NULL), _dot(values, second, size, cython.NULL)
+        return _dot(values, first, size, slots), _dot(values, second, size, slots)
 
     def add_to(self, vector: Any, factor: float) -> None:
         dense = self.dense

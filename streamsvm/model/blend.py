@@ -32,10 +32,18 @@ NOISE_BRAKE = 3.0  # ...and to this power times the error
 FEW_ERRORS = 0.002
 
 
+def _rough_exp(x: float) -> float:
+    """(1 + x/64)⁶⁴, which is near enough for a gradient, and several times as fast."""
+    power = max(0.0, 1 + x * (1 / 64.0))
+    for _ in range(6):
+        power *= power
+    return power
+
+
 class Blend:
     """Samples are counted by their weight."""
 
-    STORED = "age share lead usual_lead spread staleness error fresh_error"
+    STORED = "age share pace lead usual_lead spread lead_gain staleness error fresh_error"
 
     def __init__(self, averaged: bool, adaptive: bool) -> None:
         self.averaged = averaged
@@ -44,6 +52,10 @@ class Blend:
         """The average's share of the answer."""
         self.lead = self.usual_lead = self.spread = 0.0
         """That share's log odds, their mean, and the fading sum of squares of what moved them."""
+        self.lead_gain = 1 / sqrt(LEAST_SPREAD)
+        """What that sum makes of a gradient."""
+        self.pace = exp(-STEADY_BRAKE * self.share) if adaptive else 1.0
+        """A factor on the rate."""
         self.age = self.staleness = 0.0
         self.error = self.fresh_error = 0.0
         """The recent error of the answers served, and of those given once the label was there."""
@@ -70,18 +82,23 @@ class Blend:
         self.lead *= keep
         self.spread *= keep
         if log_odds < CERTAIN:  # exponentiated gradient, scaled by its own recent size
-            gradient = given * slope * (mean - latest) / (1 + exp(log_odds))
+            gradient = given * slope * (mean - latest) / (1 + _rough_exp(log_odds))
             self.spread += self.share * (1 - self.share) * gradient * gradient
-            move = min(1.0, max(-1.0, gradient / sqrt(self.spread + LEAST_SPREAD)))
+            move = min(1.0, max(-1.0, gradient * self.lead_gain))
             self.lead += LEAD_RATE * move - MISTAKE_RATE * extra_mistakes
             self.lead = min(LONGEST_LEAD, max(-LONGEST_LEAD, self.lead))
-            self.share = 1 / (1 + exp(-self.lead))
 
-    def pace(self) -> float:
-        """A factor on the rate. Long steps do harm on a steady stream, on a noisy one, and where
-        what they gain is gone by the time that the next answer is served."""
+    def refresh(self) -> None:
+        """Work out what follows from the figures above. That is slow, and now and then will do.
+
+        Long steps do harm on a steady stream, on a noisy one, and where what they gain is gone by
+        the time that the next answer is served.
+        """
+        if self.averaged:
+            self.share = 1 / (1 + exp(-self.lead))
+            self.lead_gain = 1 / sqrt(self.spread + LEAST_SPREAD)
         timeliness = min(1.0, (self.fresh_error + FEW_ERRORS) / (self.error + FEW_ERRORS))
-        return timeliness * exp(-STEADY_BRAKE * self.share - NOISE_BRAKE * self.error)
+        self.pace = timeliness * exp(-STEADY_BRAKE * self.share - NOISE_BRAKE * self.error)
 
     def advance(self, s: float) -> float:
         """Count a step, and return the share of the average that the new iterate gets."""
@@ -90,7 +107,7 @@ class Blend:
             return PLAIN_POWER / (self.age + PLAIN_POWER)
         self.age = min(OLDEST, self.age + s)
         idle = (1 - self.share) * (1 - self.share)
-        return s * max(POWER / (self.age + POWER), idle * (1 / SHORTEST))
+        return s * max(POWER / (self.age + max(1.0, s) * POWER), idle * (1 / SHORTEST))
 
     def merge(self, parts: Parts) -> None:
         for name in self.STORED.split():

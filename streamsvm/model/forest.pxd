@@ -8,7 +8,7 @@ from streamsvm.model.hard_samples cimport HardSamples
 from streamsvm.model.leaves cimport Leaves
 from streamsvm.model.scores cimport Scores
 from streamsvm.model.step cimport Step
-from streamsvm.model.trial cimport KEPT, ON_TRIAL, RESTING, Trial
+from streamsvm.model.trial cimport KEPT, RESTING, Trial
 from streamsvm.model.weights cimport Weights
 
 
@@ -21,7 +21,6 @@ cdef class Forest:
     cdef readonly Trial trial
     cdef Scores linear_latest, linear_mean, grown_latest, grown_mean, mixed
 
-    cdef bint is_resting(self) noexcept
     cpdef bint is_serving(self) noexcept
     cdef void add_scores(self, SparseVector row, double absent, Scores latest, Scores mean) noexcept
 
@@ -32,7 +31,9 @@ cdef class Forest:
     cdef void judge(self, SparseVector row, double share, int truth, int rare_class, double s) noexcept
 
     @cython.locals(rival=int)
-    cdef void grow(self, SparseVector row, Scores answer, int truth, double s, list weights) noexcept
+    cdef void grow(
+        self, SparseVector row, Scores answer, double margin, int truth, double s, list weights
+    ) noexcept
 
     @cython.locals(found="int[:, ::1]", row=SparseVector, sample=int)
     cpdef object leaves_of(self, HardSamples samples, double absent)

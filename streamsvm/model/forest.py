@@ -13,7 +13,7 @@ if not cython.compiled:
     from streamsvm.model.leaves import Leaves
     from streamsvm.model.scores import Scores
     from streamsvm.model.step import Step
-    from streamsvm.model.trial import KEPT, ON_TRIAL, RESTING, Trial
+    from streamsvm.model.trial import KEPT, RESTING, Trial
     from streamsvm.model.weights import Weights
 
 
@@ -30,9 +30,6 @@ class Forest:
         self.grown_latest, self.grown_mean = Scores(many), Scores(many)
         """During a trial, the row's scores without the trees and with them."""
         self.mixed = Scores(many)
-
-    def is_resting(self) -> bool:
-        return self.trial.state == RESTING
 
     def is_serving(self) -> bool:
         """Whether the trees have a part in the answer."""
@@ -66,9 +63,7 @@ class Forest:
         truth: int,
         s: float,
     ) -> None:
-        if self.trial.state == RESTING:
-            step.take(weights, z, None, latest, truth, s)
-        elif self.trial.state == KEPT:
+        if self.trial.state == KEPT:
             step.take(weights, z, self.leaves, latest, truth, s)
         else:
             step.take(weights, z, None, self.linear_latest, truth, s)
@@ -77,11 +72,9 @@ class Forest:
 
     def judge(self, row: SparseVector, share: float, truth: int, rare_class: int, s: float) -> None:
         """On trial, compare the row's two answers, in which the average had this share."""
-        if self.trial.state != ON_TRIAL:
-            return
-        self.mixed.mix(self.linear_latest, self.linear_mean, share)
+        self.mixed.mix(self.linear_latest, self.linear_mean, share, 0)
         linear_margin = self.mixed.margin(truth)
-        self.mixed.mix(self.grown_latest, self.grown_mean, share)
+        self.mixed.mix(self.grown_latest, self.grown_mean, share, 0)
         grown_margin = self.mixed.margin(truth)
         if rare_class >= 0:
             self.trial.rank(linear_margin, grown_margin, truth == rare_class, s)
@@ -90,10 +83,15 @@ class Forest:
             self.grower.fell_all()
 
     def grow(
-        self, row: SparseVector, answer: Scores, truth: int, s: float, weights: list[Weights]
+        self,
+        row: SparseVector,
+        answer: Scores,
+        margin: float,
+        truth: int,
+        s: float,
+        weights: list[Weights],
     ) -> None:
-        """Learn from the answer that the row had before the step."""
-        margin = answer.margin(truth)
+        """Learn from the answer and the margin that the row had before the step."""
         if margin < 1 and self.trial.state != RESTING:
             rival = answer.top(truth) if self.many else 1 - truth
             self.grower.note(row, truth, rival, s, weights)

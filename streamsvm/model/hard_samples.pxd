@@ -4,6 +4,9 @@ from streamsvm.features.vector cimport SparseVector
 
 cdef int MOST_SAMPLES, MOST_ENTRIES, LONGEST
 
+@cython.locals(matches=int, entry=Py_ssize_t)
+cdef inline Py_ssize_t _last_entry(const int* slots, Py_ssize_t start, Py_ssize_t stop, int slot) noexcept
+
 
 @cython.final
 cdef class HardSamples:
@@ -22,7 +25,7 @@ cdef class HardSamples:
     @cython.locals(k=Py_ssize_t)
     cdef void _drop(self, int oldest) noexcept
 
-    @cython.locals(k=Py_ssize_t, at=int, entry=int)
+    @cython.locals(k=Py_ssize_t, at=Py_ssize_t, start=Py_ssize_t, stop=Py_ssize_t)
     cdef void gather(
         self, const int* samples, int count, int slot, double absent, double* found
     ) noexcept

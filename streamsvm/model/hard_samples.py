@@ -15,6 +15,19 @@ MOST_ENTRIES = 2**16
 LONGEST = 2**12  # of longer rows, too few would fit to show anything
 
 
+def _last_entry(slots: Any, start: int, stop: int, slot: int) -> int:
+    """Where the slot last occurs in this part of a C array, or -1. Mostly it does not, and a count
+    is much quicker than a search."""
+    matches = 0
+    for entry in range(start, stop):
+        matches += slots[entry] == slot
+    if matches == 0:
+        return -1
+    while slots[stop - 1] != slot:
+        stop -= 1
+    return stop - 1
+
+
 class HardSamples:
     """Raw rows, oldest first, each with its true class and the top rival of that class."""
 
@@ -77,9 +90,7 @@ class HardSamples:
             start, stop = starts[samples[k]], starts[samples[k] + 1]
             at = start + slot  # where it is in a dense row
             if at >= stop or slots[at] != slot:
-                at = -1
-                for entry in range(start, stop):
-                    at = max(at, entry if slots[entry] == slot else -1)
+                at = _last_entry(slots, start, stop, slot)
             found[k] = absent if at < 0 else values[at]
 
     def copy_to(self, sample: int, row: SparseVector) -> None:

@@ -26,5 +26,4 @@ cdef class Labels:
     @cython.locals(other=Labels)
     cdef Labels knowing(self, object y)
 
-    cdef void count(self, int index) noexcept
-    cdef double weigh(self, int index) noexcept
+    cdef double count(self, int index) noexcept

@@ -203,11 +203,10 @@ class Labels:
         restore(other, snapshot(self))
         return other
 
-    def count(self, index: int) -> None:
+    def count(self, index: int) -> float:
+        """Count a sample of this class, and return the class's weight."""
         self.counts[index] += 1
         self.total += 1
-
-    def weigh(self, index: int) -> float:
         if self.balance:
             return pow(self.total / (len(self.classes) * float(self.counts[index])), self.balance)
         return float(self.weights[index])

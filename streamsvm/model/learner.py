@@ -1,39 +1,32 @@
 # cython: binding=False, always_allow_keywords=False
-"""The path of one sample: encode, standardise, expand, score, step, grow."""
+"""The half of a model that learns: count, review, step, grow."""
 
 from collections.abc import Mapping
 from typing import Any
 
 import cython
-import numpy as np
 
 from streamsvm.errors import RecordError, SettingsError, quote
-from streamsvm.features.kernels import Poly, Rbf
 from streamsvm.model.places import Places
 from streamsvm.settings import Parameters
 from streamsvm.store.parts import array_bytes, restore, snapshot
 
 if not cython.compiled:
-    from math import inf as INFINITY
-
-    from streamsvm.features.encoder import Encoder
-    from streamsvm.features.scaler import Scaler
-    from streamsvm.features.vector import SparseVector
+    from streamsvm.features.attendance import FIRST_SAMPLES, STRIDE
+    from streamsvm.features.dict_reader import DictReader
     from streamsvm.features.vocabulary import GOLDEN
-    from streamsvm.features.zeros import Zeros
-    from streamsvm.model.blend import Blend
-    from streamsvm.model.calibration import Calibration
     from streamsvm.model.forest import Forest
     from streamsvm.model.labels import Labels
-    from streamsvm.model.lock import Lock
     from streamsvm.model.rarity import Rarity
-    from streamsvm.model.scores import Scores
+    from streamsvm.model.review import Review
+    from streamsvm.model.scorer import Scorer
     from streamsvm.model.step import AdaptiveStep, Step
+    from streamsvm.model.trial import ON_TRIAL, RESTING
     from streamsvm.model.weights import Weights
 
 HEAVIEST = 1e30
 UNDER_WAY = 2000  # samples
-KERNELS = {"poly": Poly, "rbf": Rbf}
+AUDIT = 8.0  # from then on, one sample in so many is audited
 
 
 def check_weight(weight: Any) -> float:
@@ -59,10 +52,8 @@ class Judge:
         """The learner's `answer` is set. `truth` is the class that is about to be learned."""
 
 
-class Learner:
-    """A model's whole state. It works on the row that the encoder holds, so a caller takes its
-    turn (`with learner:`) from encoding a row until it has the answer.
-    """
+class Learner(Scorer):
+    """A model's whole state."""
 
     STORED = (
         "encoder labels scaler kernel weights forest step blend rarity calibration "
@@ -70,105 +61,54 @@ class Learner:
     )
 
     def __init__(self, parameters: Parameters, many: bool) -> None:
-        adaptive, kernel = parameters.adaptive, parameters.kernel
-        self.parameters = parameters
-        self.threshold = parameters.threshold
-        self.many = many
-        self.averaged = adaptive if parameters.average is None else parameters.average
-        self.lock = Lock()
         _check_threshold(parameters, many)
-
-        self.encoder = Encoder(parameters.max_features)
-        self.labels = Labels(parameters, many)
-        self.scaler = Scaler(kernel not in KERNELS) if adaptive or kernel == "rbf" else None
-        self.zeros = None if self.scaler is None else Zeros(self.scaler)
-        self.kernel = (
-            KERNELS[kernel](self.encoder.vocabulary, parameters) if kernel in KERNELS else None
-        )
-        self.weights: list[Weights] = []
-        self.forest: Forest | None = None
-        if adaptive and kernel == "auto":
-            self.forest = Forest(self.encoder.vocabulary, many, self.averaged, parameters.seed)
-        self.blend = Blend(self.averaged, adaptive)
+        Scorer.__init__(self, parameters, many)
+        adaptive = parameters.adaptive
         self.step = AdaptiveStep(parameters, self.blend) if adaptive else Step(parameters)
         self.rarity = Rarity() if adaptive and not many else None
-        self.calibration = Calibration(many)
+        self.review = Review(self.blend, self.calibration, many)
         self.hashed_values = 0
-        self.absent_is_zero = False
-        """Whether it has learned from rows that leave out their zeros."""
-
-        self.standardised = self.encoder.row if self.scaler is None else SparseVector()
-        self.expanded = self.standardised if self.kernel is None else self.kernel.row
-        self.placed = SparseVector()
-        self.latest, self.mean, self.blended = Scores(many), Scores(many), Scores(many)
-        self.answer = self.blended if self.rarity is None else Scores(many)
-        """The blend of the latest weights' scores and the average's, with calibration's offset."""
-        self.served_latest, self.served_mean = Scores(many), Scores(many)
-        self.served_blend = Scores(many)
-        self.probability = -1.0
         self.restored()
+
+    def learn_one(self, x: Mapping[Any, Any], y: Any, weight: Any) -> None:
+        self.lock.acquire()
+        try:
+            truth, s = self.labels.index(y), check_weight(weight)
+            if not (self.has_answered and self.dicts.has_read(x)):
+                self._read(x)
+            if s > 0:
+                self._test_then_train(y, truth, s, None)
+        finally:
+            self.lock.release()
 
     def test_then_train(self, y: Any, truth: int, s: float, judge: Judge | None) -> None:
         """Score the encoded row, let `judge` count it, and learn it as label `y` of class `truth`,
         with weight s > 0. If anything is raised, nothing has been learned."""
-        self.encoder.propose_attendance(self.step.t)
-        self.score()
+        self.has_answered = False
+        self._test_then_train(y, truth, s, judge)
+
+    def _test_then_train(self, y: Any, truth: int, s: float, judge: Judge | None) -> None:
+        takes_attendance = self.step.t < FIRST_SAMPLES or self.step.t & (STRIDE - 1) == 0
+        if takes_attendance:
+            self.encoder.propose_attendance()
+        if not self.has_answered:
+            self.score()
+        self.has_answered = False
         if judge is not None:
             judge.hear(truth)
-        is_new_label = self.labels.is_new(truth)
+        is_new_label = (self.many or not self.labels.spelled) and self.labels.is_new(truth)
         grows = is_new_label or self.encoder.unsettled > 0
-        if self.forest is not None and not self.forest.is_resting():
+        if self.longest_expansion >= len(self.step.direction.slots):
+            self.step.direction.make_room(self.longest_expansion)
+        if self.forest is not None and self.forest.trial.state != RESTING:
             self._make_room_to_grow(self.forest, truth)
         if grows:
             self._admit(self.labels.knowing(y) if is_new_label else self.labels)
         elif self.has_far_slots:
             self._make_room(self.weights, self.encoder.vocabulary.width())
         self._learn(truth, s, grows)
-        self.encoder.fields.attendance.accept()
-
-    def score(self) -> None:
-        """Set `answer` for the encoded row. Changes no state."""
-        if self.zeros is not None and self._omits_zeros():
-            self.zeros.put_back(self.encoder.row)
-        if self.encoder.row.size + self.encoder.fresh_amounts.size > self.longest_row:
-            self._make_room_for_row(self.encoder.size())
-        self._standardise()
-        self._evaluate()
-
-    def _omits_zeros(self) -> bool:
-        return self.absent_is_zero or self.encoder.omits_zeros
-
-    def _standardise(self) -> None:
-        if self.encoder.row.size == self.encoder.dense_size:
-            self.encoder.row.dense = True
-        else:
-            self.encoder.row.classify()
-        if self.scaler is not None:
-            self.scaler.standardise(self.encoder.row, self.standardised)
-
-    def _evaluate(self) -> None:
-        if self.kernel is not None:
-            self.kernel.expand(self.standardised)
-        self.latest.size = self.mean.size = len(self.weights)
-        for k in range(len(self.weights)):
-            w = self.weights[k]
-            w.evaluate(self.expanded)
-            self.latest.values[k] = w.score
-            self.mean.values[k] = w.mean_score
-        if self.forest is not None and not self.forest.is_resting():
-            absent = 0.0 if self._omits_zeros() else -INFINITY
-            self.forest.add_scores(self.encoder.row, absent, self.latest, self.mean)
-        self.blended.mix(self.latest, self.mean, self.blend.share)
-        if self.rarity is not None:
-            self.answer.size = 1
-            self.answer.values[0] = self.blended.values[0] + self.calibration.offset
-        self.probability = -1.0
-
-    def calibrate(self) -> float:
-        """The probability of `answer`, worked out once."""
-        if self.probability < 0:
-            self.probability = self.calibration.apply(self.answer)
-        return self.probability
+        if takes_attendance:
+            self.encoder.fields.attendance.accept()
 
     def served(self) -> list[float]:
         """What `recall` needs to know of the answer that was last given."""
@@ -177,85 +117,105 @@ class Learner:
     def recall(self, served: list[float]) -> None:
         """The next sample to be learned was answered earlier, with what `served` gave then. An
         empty list takes that back."""
-        self.served_latest.assign(served[: len(served) // 2])
-        self.served_mean.assign(served[len(served) // 2 :])
+        self.review.recall(served)
 
     def _learn(self, truth: int, s: float, has_grown: bool) -> None:
         """Learn the row that was scored. Nothing from here on allocates or calls Python, so no
         exception, signal or fork can come between two of its changes."""
-        row, share = self.encoder.row, self.blend.share
-        self.labels.count(truth)
         self.absent_is_zero |= self.encoder.omits_zeros
-        given = self.step.temper(s * self.labels.weigh(truth))
-        s = given if self.rarity is None else given * self.rarity.weigh(truth, given)
+        s *= self.labels.count(truth)
         audited = self._is_audited()
-        if self.served_latest.size:
-            self._review(self.served_latest, self.served_mean, truth, given, s, audited)
-            self.served_latest.size = 0
-        else:
-            self._review(self.latest, self.mean, truth, given, s, audited)
-
-        if has_grown:
-            self._standardise()
-        if self.encoder.vocabulary.is_full():
-            for k in range(row.size):
-                self.hashed_values += row.slots[k] >= self.encoder.vocabulary.limit
-        if self.scaler is not None and (audited or not self.scaler.is_settled()):
-            has_grown |= self.scaler.observe(row, self.standardised)
-        if has_grown:
-            self._evaluate()
-        if self.kernel is not None:
-            self.kernel.observe(self.standardised)
-
-        if self.forest is None:
-            self.step.take(self.weights, self.expanded, None, self.latest, truth, s)
-        else:
-            self.forest.take_step(self.step, self.weights, self.expanded, self.latest, truth, s)
-        if self.averaged:
-            self._average(self.blend.advance(s))
-        if self.forest is not None:
-            self.forest.judge(row, share, truth, self._rare_class(), s)
-            self.forest.grow(row, self.blended, truth, s, self.weights)
-
-    def _review(
-        self, latest: Scores, mean: Scores, truth: int, given: float, s: float, audited: bool
-    ) -> None:
-        """Teach the blend and calibration how the scores that were served have turned out."""
-        if self.many and (truth >= latest.size or latest.size < 2):
-            return
-        served, calibration = self.served_blend, self.calibration
-        served.mix(latest, mean, self.blend.share)
-        margin = served.margin(truth)
-        self.blend.count(margin <= 0, self.blended.margin(truth) <= 0, s)
-        if self.rarity is not None:
-            served.values[0] += calibration.offset
-            margin = served.margin(truth)
-        if self.averaged and self.blend.adaptive:
-            slope = calibration.slope(served)
-            self.blend.judge(
-                latest.margin(truth), mean.margin(truth), slope * margin, slope, given, s
-            )
-        if self._rare_class() >= 0:
-            calibration.apply(served)
-            calibration.update_rare(served, truth, given, s)
+        if not self._is_routine(truth):
+            self._learn_fully(truth, s, 1.0, audited, has_grown)
         elif audited:
-            calibration.apply(served)
-            calibration.update(served, truth, given)
+            self._learn_fully(truth, s, AUDIT, True, has_grown)
+        else:
+            self._observe(False, has_grown)
+            self.step.t += 1
 
-    def _rare_class(self) -> int:
-        return -1 if self.rarity is None else self.rarity.rare_class()
-
-    def _average(self, share: float) -> None:
-        for w in self.weights:
-            w.average(share)
-        if self.forest is not None and self.forest.trees.count:
-            self.forest.leaves.average(share)
+    def _learn_fully(
+        self, truth: int, s: float, times: float, audited: bool, has_grown: bool
+    ) -> None:
+        """In the running figures, the sample counts this many `times`."""
+        given = self.step.temper(s, times)
+        s = given if self.rarity is None else given * self.rarity.weigh(truth, given * times)
+        share, margin = self.blend.share, self._blended_margin(truth)
+        self._review(truth, margin, given, s, times, audited)
+        if self._observe(audited, has_grown):
+            margin = self._blended_margin(truth)
+        self._take_step(truth, s)
+        self._follow_step(truth, margin, share, s * times)
 
     def _is_audited(self) -> bool:
         """Scales and calibration move slowly: once under way, one sample in eight does for them.
         The golden ratio picks it, so that no period in the stream can hide from it."""
         t = self.step.t
-        return t < UNDER_WAY or (t * GOLDEN) >> 61 == 0
+        return self.step.t < UNDER_WAY or (t * GOLDEN) >> 61 == 0
+
+    def _is_routine(self, truth: int) -> bool:
+        """Whether the sample is beyond the margin by both weights, so that it changes neither.
+        Such samples tell little, so the audited ones stand for them all in the running figures."""
+        if not self.blend.adaptive or self.step.shrinks or self.step.t < UNDER_WAY:
+            return False
+        if self.review.is_recalling or self._is_on_trial():
+            return False
+        return self.latest.lesser_margin(self.mean, truth) >= 1
+
+    def _is_on_trial(self) -> bool:
+        return self.forest is not None and self.forest.trial.state == ON_TRIAL
+
+    def _blended_margin(self, truth: int) -> float:
+        """That of `answer`, without calibration's offset."""
+        return self.answer.margin(truth) - (2 * truth - 1) * self.calibration.offset
+
+    def _review(
+        self, truth: int, margin: float, given: float, s: float, times: float, audited: bool
+    ) -> None:
+        if audited and self.blend.adaptive:
+            self.blend.refresh()
+        elif not (audited or self.blend.adaptive or self.review.is_recalling):
+            return
+        self.review.given, self.review.weight, self.review.times = given, s, times
+        self.review.is_audited, self.review.has_rare_class = audited, self._rare_class() >= 0
+        self.review.judge(self.latest, self.mean, self.answer, truth, margin <= 0)
+
+    def _observe(self, audited: bool, has_grown: bool) -> bool:
+        """Add the row to the statistics of features. Returns whether it was scored again."""
+        if has_grown:
+            self._standardise()
+        if self.has_shared_slots:
+            for k in range(self.encoder.row.size):
+                self.hashed_values += self.encoder.row.slots[k] >= self.encoder.vocabulary.limit
+        if self.scaler is not None and (audited or not self.scaler.is_settled):
+            has_grown |= self.scaler.observe(self.encoder.row, self.standardised)
+        if has_grown:
+            self._evaluate()
+        if self.kernel is not None:
+            self.kernel.observe(self.standardised)
+        return has_grown
+
+    def _take_step(self, truth: int, s: float) -> None:
+        self.step.pace = self.blend.pace
+        if self.forest is None or self.forest.trial.state == RESTING:
+            self.step.take(self.weights, self.expanded, None, self.latest, truth, s)
+        else:
+            self.forest.take_step(self.step, self.weights, self.expanded, self.latest, truth, s)
+
+    def _follow_step(self, truth: int, margin: float, share: float, s: float) -> None:
+        """Average the weights, and grow the trees."""
+        if self.averaged:
+            latest_share = self.blend.advance(s)
+            for w in self.weights:
+                w.average(latest_share)
+            if self.forest is not None and self.forest.trees.count:
+                self.forest.leaves.average(latest_share)
+        if self.forest is not None:
+            if self.forest.trial.state == ON_TRIAL:
+                self.forest.judge(self.encoder.row, share, truth, self._rare_class(), s)
+            self.forest.grow(self.encoder.row, self.answer, margin, truth, s, self.weights)
+
+    def _rare_class(self) -> int:
+        return -1 if self.rarity is None else self.rarity.rare_class
 
     # Growing. Room is made first, which may fail but changes no answer.
 
@@ -265,6 +225,7 @@ class Learner:
         self._make_room(weights, self.encoder.vocabulary.width_with(len(self.encoder.fresh)))
         self.encoder.admit()  # the last thing that can fail
         self.labels, self.weights = labels, weights
+        self.has_shared_slots = self.encoder.vocabulary.is_full()
         if self.scaler is not None:
             self.scaler.widen(self.encoder.vocabulary.width())
 
@@ -284,34 +245,17 @@ class Learner:
             self.scaler.make_room(features)
         self.step.make_room(width)
         for w in weights:
-            w.make_room(width, entries, self.step.shrinks())
+            w.make_room(width, entries, self.step.shrinks)
             self.has_far_slots |= w.has_far_slots
 
     def _make_room_to_grow(self, forest: Forest, truth: int) -> None:
         outputs = max(len(self.weights), truth + 1) if self.many else 1
         entries = self.encoder.size()
         width = self.encoder.vocabulary.width_with(entries - self.encoder.row.size)
-        forest.grower.make_room(outputs, width, entries, self.step.shrinks())
+        forest.grower.make_room(outputs, width, entries, self.step.shrinks)
 
-    def _make_room_for_row(self, size: int) -> None:
-        expansion = size if self.kernel is None else self.kernel.longest(size)
-        self.standardised.make_room(size)
-        self.expanded.make_room(expansion)
-        self.step.direction.make_room(expansion)
-        if self.many:
-            self.placed.make_room(expansion)
-        self.longest_row, self.longest_expansion = size, expansion
-
-    def width(self) -> int:
-        """How many slots the weights have."""
-        return self.encoder.vocabulary.width() if self.kernel is None else self.kernel.width
-
-    def grown_features(self) -> int:
-        """How many leaves have a part in the answer."""
-        if self.forest is None or not self.forest.is_serving():
-            return 0
-        sizes = np.asarray(self.forest.trees.sizes)[: self.forest.trees.count]
-        return int((sizes + 1).sum()) // 2
+    def learning_rate(self) -> float:
+        return self.step.rate()
 
     def tune(self, parameters: Parameters) -> None:
         """Go on under parameters that differ only in the live ones. After an error, none does."""
@@ -327,7 +271,8 @@ class Learner:
     # Storing.
 
     def restored(self) -> None:
-        self.has_far_slots = False
+        self.has_far_slots = self.has_answered = False
+        self.dicts = DictReader(self.encoder)
         self.longest_row = self.longest_expansion = -1
         self.encoder.begin(False)
         self._make_room_for_row(0)
@@ -344,11 +289,13 @@ class Learner:
         self.encoder, self.labels, self.scaler = other.encoder, other.labels, other.scaler
         self.kernel, self.weights, self.step = other.kernel, other.weights, other.step
         self.blend, self.calibration = other.blend, other.calibration
-        self.forest, self.rarity = other.forest, other.rarity
+        self.forest, self.rarity, self.review = other.forest, other.rarity, other.review
         self.zeros, self.absent_is_zero = other.zeros, other.absent_is_zero
         self.hashed_values, self.has_far_slots = other.hashed_values, other.has_far_slots
         self.standardised, self.expanded = other.standardised, other.expanded
         self.placed, self.longest_row = other.placed, -1
+        self.has_shared_slots, self.dicts = other.has_shared_slots, other.dicts
+        self.has_answered = False
 
     def __reduce__(self) -> tuple[Any, ...]:
         with self:
@@ -360,68 +307,3 @@ class Learner:
     def __sizeof__(self) -> int:
         """With the arrays, which river's walk through a model's memory cannot see."""
         return object.__sizeof__(self) + array_bytes(self)
-
-    # One sample at a time.
-
-    def __enter__(self) -> "Learner":
-        self.lock.acquire()
-        return self
-
-    def __exit__(self, *_: object) -> None:
-        self.lock.release()
-
-    def learning_rate(self) -> float:
-        return self.step.rate()
-
-    def guess(self) -> Any:
-        """The label that `answer` stands for; None before any class is known."""
-        return self.labels.classes[self.choice()] if self.answer.size else None
-
-    def choice(self) -> int:
-        """The number of that label, or -1."""
-        if self.threshold == 0.5:
-            return self.answer.guess()
-        return self.calibrate() > self.threshold
-
-    def score_one(self, x: Mapping[Any, Any]) -> None:
-        self.encoder.read(x, False)
-        self.score()
-
-    def predict_one(self, x: Mapping[Any, Any]) -> Any:
-        self.lock.acquire()
-        try:
-            self.score_one(x)
-            return self.guess()
-        finally:
-            self.lock.release()
-
-    def decision_one(self, x: Mapping[Any, Any]) -> Any:
-        self.lock.acquire()
-        try:
-            self.score_one(x)
-            if self.many:
-                return dict(zip(self.labels.classes, self.answer.as_list(), strict=True))
-            return self.answer.values[0]
-        finally:
-            self.lock.release()
-
-    def predict_proba_one(self, x: Mapping[Any, Any]) -> dict[Any, float]:
-        self.lock.acquire()
-        try:
-            self.score_one(x)
-            p, classes = self.calibrate(), self.labels.classes
-            if self.many:
-                return dict(zip(classes, self.calibration.probabilities.as_list(), strict=True))
-            return {classes[0]: 1 - p, classes[1]: p}
-        finally:
-            self.lock.release()
-
-    def learn_one(self, x: Mapping[Any, Any], y: Any, weight: Any) -> None:
-        self.lock.acquire()
-        try:
-            truth, s = self.labels.index(y), check_weight(weight)
-            self.encoder.read(x, False)
-            if s > 0:
-                self.test_then_train(y, truth, s, None)
-        finally:
-            self.lock.release()

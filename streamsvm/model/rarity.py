@@ -18,21 +18,27 @@ class Rarity:
 
     def __init__(self) -> None:
         self.counts = np.zeros(2)
+        self.restored()
+
+    def restored(self) -> None:
+        self.rare_class = self._rare_class()
+        """The class for whose sake the other is being weighed down, or -1."""
 
     def weigh(self, truth: int, s: float) -> float:
         """Count a sample of weight s, and return the factor on that weight."""
         most = ODDS * (self.counts[1 - truth] + PRIOR)
         factor = 1.0 if self.counts[truth] <= most else most / self.counts[truth]
         keep = 1 - s * factor * (1 / MEMORY)
-        self.counts[0] *= keep
-        self.counts[1] *= keep
-        self.counts[truth] += s
+        self.counts[0] = keep * self.counts[0] + (1 - truth) * s
+        self.counts[1] = keep * self.counts[1] + truth * s
+        self.rare_class = self._rare_class()
         return factor
 
-    def rare_class(self) -> int:
-        """The class for whose sake the other is being weighed down, or -1."""
-        rarer: int = self.counts[1] < self.counts[0]
-        return rarer if self.counts[1 - rarer] > ODDS * (self.counts[rarer] + PRIOR) else -1
+    def _rare_class(self) -> int:
+        if self.counts[0] > ODDS * (self.counts[1] + PRIOR):
+            return 1
+        return 0 if self.counts[1] > ODDS * (self.counts[0] + PRIOR) else -1
 
     def merge(self, parts: Parts) -> None:
         self.counts = parts.mean("counts")
+        self.restored()

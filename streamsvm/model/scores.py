@@ -28,11 +28,11 @@ class Scores:
         for k in range(self.size):
             self.values[k] = other.values[k]
 
-    def mix(self, start: "Scores", end: "Scores", share: float) -> None:
-        """Become the scores at `share` of the way from `start` to `end`."""
+    def mix(self, start: "Scores", end: "Scores", share: float, offset: float) -> None:
+        """Become the scores at `share` of the way from `start` to `end`, plus the offset."""
         self.size = start.size
-        for k in range(self.size):
-            self.values[k] = (1 - share) * start.values[k] + share * end.values[k]
+        for k in range(self.size if self.many else 1):  # the compiler makes no loop of the latter
+            self.values[k] = (1 - share) * start.values[k] + share * end.values[k] + offset
 
     def top(self, apart_from: int) -> int:
         """The class with the highest score, the first among equals; -1 if there is none."""
@@ -49,10 +49,16 @@ class Scores:
         """The one score that stands for them all: with many classes, the winner's."""
         return self.values[self.guess() if self.many else 0] if self.size else 0.0
 
+    def lesser_margin(self, other: "Scores", truth: int) -> float:
+        return min(self.margin(truth), other.margin(truth))
+
     def margin(self, truth: int) -> float:
         """y·f(x); with many classes, the true class's lead over its top rival."""
         if not self.many:
             return float(self.values[0]) * (2 * truth - 1)
+        return self._lead(truth)
+
+    def _lead(self, truth: int) -> float:
         rival = self.top(truth)
         if rival < 0:
             return INFINITY

@@ -31,7 +31,8 @@ cdef class Step:
     cdef double learning_rate, power, l2, C
     cdef public long long t
     cdef SparseVector direction
-    cdef double bias_direction, shrinkage
+    cdef double bias_direction, shrinkage, pace
+    cdef bint shrinks
 
     cdef void tune(self, double learning_rate, double l2, double C) noexcept
     cdef void take(
@@ -39,13 +40,11 @@ cdef class Step:
     ) noexcept
 
     cdef double rate(self) noexcept
-    cdef double pace(self) noexcept
     cdef double _aim(self, SparseVector x, Leaves leaves, double s, double slack) noexcept
     cdef void rehearse(
         self, SparseVector x, Leaves leaves, Scores scores, int truth, double s
     ) noexcept
-    cdef double temper(self, double s) noexcept
-    cdef bint shrinks(self) noexcept
+    cdef double temper(self, double s, double times) noexcept
     cdef int make_room(self, Py_ssize_t width) except -1
 
 
@@ -57,7 +56,6 @@ cdef class AdaptiveStep(Step):
     cdef public double steps, heaviest
 
     cdef double rate(self) noexcept
-    cdef double pace(self) noexcept
     cdef double _aim(self, SparseVector x, Leaves leaves, double s, double slack) noexcept
     cdef void rehearse(
         self, SparseVector x, Leaves leaves, Scores scores, int truth, double s
@@ -70,5 +68,5 @@ cdef class AdaptiveStep(Step):
     ) noexcept
 
     cdef double _size(self, SparseVector x, Leaves leaves, double s, double slack) noexcept
-    cdef double temper(self, double s) noexcept
+    cdef double temper(self, double s, double times) noexcept
     cdef int make_room(self, Py_ssize_t width) except -1

@@ -91,10 +91,13 @@ class Step:
         self.t = 0
         self.direction = SparseVector()
         self.bias_direction = self.shrinkage = 1.0
+        self.pace = 1.0
+        """A factor on the whole step, penalty and all."""
         self.tune(parameters.learning_rate, parameters.l2 or 0.0, parameters.C or 0.0)
 
     def tune(self, learning_rate: float, l2: float, C: float) -> None:
         self.learning_rate, self.l2, self.C = learning_rate, l2, C
+        self.shrinks = C > 0 or l2 > 0
 
     def take(
         self,
@@ -106,9 +109,9 @@ class Step:
         s: float,
     ) -> None:
         """The `leaves`, if any, are more entries of x, with weights of their own."""
-        if self.shrinks():
+        if self.shrinks:
             penalty = 1 / (self.C * (self.t + 1)) if self.C else self.l2
-            self.shrinkage = max(0.0, 1 - self.rate() * self.pace() * penalty)
+            self.shrinkage = max(0.0, 1 - self.rate() * self.pace * penalty)
             _shrink(weights, self.shrinkage)
             if leaves is not None:
                 _shrink(leaves.weights, self.shrinkage)
@@ -125,10 +128,6 @@ class Step:
         """η for the next sample."""
         return _decayed(self.learning_rate, self.t + 1, self.power)
 
-    def pace(self) -> float:
-        """A factor on the whole step, penalty and all."""
-        return 1.0
-
     def _aim(self, x: SparseVector, leaves: Leaves | None, s: float, slack: float) -> float:
         """Set the direction of the step, and return its size."""
         self.direction = x
@@ -139,12 +138,9 @@ class Step:
     ) -> None:
         """Only the adaptive step has trees on trial."""
 
-    def temper(self, s: float) -> float:
-        """A sample's weight as the step uses it."""
+    def temper(self, s: float, times: float) -> float:
+        """A sample's weight as the step uses it. The sample counts this many `times`."""
         return s
-
-    def shrinks(self) -> bool:
-        return self.C > 0 or self.l2 > 0
 
     def make_room(self, width: int) -> None:
         """Make room for this many weights."""
@@ -188,9 +184,6 @@ class AdaptiveStep(Step):
     def rate(self) -> float:
         return _decayed(self.learning_rate, self.steps + 1, self.power)
 
-    def pace(self) -> float:
-        return self.blend.pace()
-
     def _aim(self, x: SparseVector, leaves: Leaves | None, s: float, slack: float) -> float:
         self.steps += s * (1 - self.steps * (1 / MEMORY))
         self.bias_direction = self._bias_direction()
@@ -202,7 +195,7 @@ class AdaptiveStep(Step):
         self, x: SparseVector, leaves: Leaves, scores: Scores, truth: int, s: float
     ) -> None:
         """After a step without the leaves, move them alone as they would have moved in it."""
-        if self.shrinks():
+        if self.shrinks:
             _shrink(leaves.weights, self.shrinkage)
         slack = _slack(scores, truth)
         if slack > 0:
@@ -238,12 +231,13 @@ class AdaptiveStep(Step):
             energy = cython.address(leaves.energy[0])
             gain += self._precondition(leaves.row, energy, leaves.direction, s)
             square += leaves.row.size * leaves.size * leaves.size
-        rate = self.boost * self.learning_rate * self.blend.pace()
+        rate = self.boost * self.learning_rate * self.pace
         return s * min(rate / sqrt(square), slack / gain)
 
-    def temper(self, s: float) -> float:
+    def temper(self, s: float, times: float) -> float:
         """Steps already go as far as the margin, so a heavy sample makes the others lighter."""
-        self.heaviest = max(s, min(self.heaviest * (1 - 1 / WEIGHT_MEMORY), MOST_OUTWEIGHED * s))
+        remembered = self.heaviest * (1 - times / WEIGHT_MEMORY)
+        self.heaviest = max(s, min(remembered, MOST_OUTWEIGHED * s))
         return 1.0 if s == self.heaviest else s / self.heaviest
 
     def make_room(self, width: int) -> None:

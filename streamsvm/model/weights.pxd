@@ -21,6 +21,8 @@ cdef class Weights:
     cdef int make_room(self, Py_ssize_t width, Py_ssize_t entries, bint shrinks) except -1
 
     cdef void evaluate(self, SparseVector z) noexcept
+
+    @cython.locals(by_v=double, by_u=double)
     cdef inline void _evaluate(self, SparseVector z) noexcept
 
     cdef void shrink(self, double factor) noexcept

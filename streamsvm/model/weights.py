@@ -68,11 +68,12 @@ class Weights:
 
     def _evaluate(self, z: SparseVector) -> None:
         assert z.is_within(min(len(self.v), len(self.u)))
-        by_v = z.dot(cython.address(self.v[0]))
-        self.score = self.mean_score = self.scale * by_v + self.bias
         if self.averaged:
-            by_u = z.dot(cython.address(self.u[0]))
+            by_v, by_u = z.dots(cython.address(self.v[0]), cython.address(self.u[0]))
+            self.score = self.scale * by_v + self.bias
             self.mean_score = self.v_share * by_v + self.u_share * by_u + self.mean_bias
+        else:
+            self.score = self.mean_score = self.scale * z.dot(cython.address(self.v[0])) + self.bias
 
     def shrink(self, factor: float) -> None:
         """w ← factor·w"""
