@@ -13,6 +13,7 @@ from setuptools import Extension, setup
 
 CHECKED = os.environ.get("STREAMSVM_BOUNDS_CHECKS") == "1"
 C_FOLDER = "build/cython-checked" if CHECKED else "build/cython"
+SHARED = "streamsvm._cython"  # Cython's own support code, which every module would else repeat
 
 # None of these changes a result. Fused multiply-adds would, from one processor to the next;
 # errno and floating-point traps, which nothing here uses, keep loops from being vectorised.
@@ -56,7 +57,8 @@ extensions = [
 
 setup(
     ext_modules=cythonize(
-        extensions,
+        [*extensions, Extension(SHARED, [], depends=[last_switch()], extra_compile_args=FLAGS)],
+        shared_utility_qualified_name=SHARED,
         build_dir=C_FOLDER,
         include_path=[".", "adapters"],
         compiler_directives=DIRECTIVES,
