@@ -3,10 +3,9 @@
 import shutil
 
 import pytest
-from playwright.sync_api import sync_playwright
 
 from tests.cli.data import records, summary_of, write_lines
-from tests.support import require, streamsvm
+from tests.support import require, require_module, streamsvm
 
 NAMES = ["<img src=x onerror=alert(1)>", "</svg><b>&amp;", r"$\frac{a$ $title", "価格"]
 
@@ -14,7 +13,7 @@ NAMES = ["<img src=x onerror=alert(1)>", "</svg><b>&amp;", r"$\frac{a$ $title", 
 @pytest.fixture(scope="module")
 def browser():
     require("chromium")
-    with sync_playwright() as playwright:
+    with require_module("playwright.sync_api").sync_playwright() as playwright:
         yield playwright.chromium.launch(executable_path=shutil.which("chromium"))
 
 

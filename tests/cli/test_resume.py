@@ -10,6 +10,8 @@ import pytest
 from tests.cli.data import records, summary_of, write_lines
 from tests.support import COMMAND, streamsvm
 
+pytestmark = pytest.mark.slow
+
 OUTPUTS = ("predictions", "metrics", "rejects")
 COPIES = 60
 

@@ -9,6 +9,8 @@ from hypothesis import strategies as st
 from streamsvm.errors import StreamsvmError
 from tests.files.samples import FORMATS, as_jsonl, learn, learn_messages, records, state
 
+pytestmark = pytest.mark.slow
+
 SEEDED = settings(
     max_examples=100,
     derandomize=True,

@@ -43,6 +43,7 @@ BAD = [
 
 
 @pytest.mark.parametrize(("form", "bad", "reason"), BAD)
+@pytest.mark.slow
 def test_a_bad_row_costs_only_itself(form, bad, reason, replayed, save):
     good, above = FORMATS[form](ROWS), FORMATS[form](ROWS[:1050])
     outcome = replayed(

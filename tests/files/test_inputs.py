@@ -113,6 +113,7 @@ def following(path, run):
         files.close()
 
 
+@pytest.mark.slow
 def test_following_waits_for_a_line_to_be_finished(save):
     path, run = save("a.csv", "a,b,label\n1,x,1\n2,y,0\n3"), new_run()
     with following(path, run) as settle:
@@ -125,6 +126,7 @@ def test_following_waits_for_a_line_to_be_finished(save):
     assert learn(path, run=run).model == learn(path).model
 
 
+@pytest.mark.slow
 def test_following_goes_on_from_a_last_line_that_had_no_end(save):
     path = save("a.svm", "1 1:1\n0 1:2")
     run = learn(path).run
@@ -136,6 +138,7 @@ def test_following_goes_on_from_a_last_line_that_had_no_end(save):
     assert state(run) == learn(path).model
 
 
+@pytest.mark.slow
 def test_following_outlasts_rotation_and_truncation(save):
     path, run = save("a.jsonl", as_jsonl(ROWS[:30])), new_run()
     with following(path, run) as settle:
@@ -149,6 +152,7 @@ def test_following_outlasts_rotation_and_truncation(save):
     assert state(run) == learn(save("all.jsonl", as_jsonl(ROWS[:65]))).model
 
 
+@pytest.mark.slow
 def test_following_a_folder_takes_new_files_and_grown_ones(save, tmp_path):
     (tmp_path / "in").mkdir()
     run = new_run()

@@ -17,6 +17,7 @@ main(["replay", "--json", *sys.argv[1:]])
 print(re.search(r"VmHWM:\\s*(\\d+)", open("/proc/self/status").read())[1], file=sys.stderr)
 """
 
+pytestmark = pytest.mark.slow
 on_linux = pytest.mark.skipif(sys.platform != "linux", reason="reads the peak memory from /proc")
 
 

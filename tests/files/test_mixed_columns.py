@@ -21,6 +21,8 @@ from tests.files.samples import (
     state,
 )
 
+pytestmark = pytest.mark.slow
+
 CELLS = [
     lambda rng: str(rng.randrange(-5, 50)),
     lambda rng: repr(round(rng.gauss(0, 90), 3)),

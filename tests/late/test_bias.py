@@ -11,6 +11,8 @@ from tests.late.shop import CASES, DAY, Shop, feed, frauds_counted
 from tests.library.support import new_run, state
 from tests.support import streamsvm
 
+pytestmark = pytest.mark.slow
+
 SHOPS = [
     {},
     {"lean": -5.5, "max_age": 3600, "seed": 1},

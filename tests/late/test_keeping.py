@@ -18,6 +18,8 @@ from tests.late.shop import CASES, Shop, feed
 from tests.library.support import new_run, run_state
 from tests.support import contents, streamsvm
 
+pytestmark = pytest.mark.slow
+
 
 class Events(Source):
     def __init__(self, events, size=500):

@@ -18,6 +18,8 @@ from tests.released.stored import (
     with_later_orders,
 )
 
+pytestmark = pytest.mark.slow
+
 CASES = [
     "part-way-csv",
     "part-way-parquet",

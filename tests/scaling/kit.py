@@ -1,13 +1,11 @@
 """What the tests on Spark share."""
 
 import os
-from importlib.util import find_spec
 
 import pyarrow as pa
-import pytest
 from pyarrow import parquet
 
-from tests.support import require
+from tests.support import require, require_module
 
 CLUSTER = "local-cluster[2,1,1024]"
 # The quick compiler alone: these JVMs live for seconds.
@@ -21,9 +19,7 @@ COUNTING = {"adaptive": False, "learning_rate": STEP, "power": 0}
 
 def require_spark():
     require("java")
-    if not find_spec("pyspark"):
-        stop = pytest.fail if os.environ.get("CI") == "true" else pytest.skip
-        stop("needs pyspark, from the `spark` extra")
+    require_module("pyspark")
 
 
 def named(numbers):

@@ -137,6 +137,7 @@ def test_an_untrusted_broker_stops_the_daemon(secured, state):
         ("--label-topic labels", "needs --id"),
     ],
 )
+@pytest.mark.slow
 def test_unsafe_settings_are_refused(state, flags, message):
     done = run(state, "--brokers", f"127.0.0.1:{free_port()}", "--topic", "in", *flags.split())
     assert done.returncode == 2
