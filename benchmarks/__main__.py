@@ -24,6 +24,7 @@ SUITES: list[str] = [
     "spark",
     "kafka",
     "serving",
+    "lifecycle",
 ]
 GROUPS = {"headline": ["files", "one_sample", "batch", "kafka", "spark"]}
 """Names for several suites at once."""
