@@ -5,7 +5,7 @@ from streamsvm.metrics.ranking cimport LEAST_CHANCE
 
 cdef double PRIOR
 
-cdef double _log_loss(int truth, double probability) noexcept
+cdef double _chance_of(int truth, double probability) noexcept
 
 
 @cython.final

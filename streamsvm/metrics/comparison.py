@@ -26,8 +26,8 @@ PRIOR = 20.0  # the test is keenest after about ten times this many disagreement
 SIGNIFICANCE = 0.05
 
 
-def _log_loss(truth: int, probability: float) -> float:
-    return -log(max(probability if truth == 1 else 1 - probability, LEAST_CHANCE))
+def _chance_of(truth: int, probability: float) -> float:
+    return max(probability if truth == 1 else 1 - probability, LEAST_CHANCE)
 
 
 class Differences:
@@ -70,7 +70,8 @@ class Comparison:
         self, truth: int, champion: float, challenger: float, times: int
     ) -> None:
         if not self.many:
-            self.log_losses.add(_log_loss(truth, champion) - _log_loss(truth, challenger), times)
+            ratio = _chance_of(truth, challenger) / _chance_of(truth, champion)
+            self.log_losses.add(log(ratio), times)
 
     def figures(self) -> dict[str, Any]:
         samples = self.samples

@@ -51,11 +51,13 @@ def number(text: str) -> float | None:
     """The number that `text` spells, with true as 1 and false as 0."""
     if "_" in text:  # Python alone reads 2024_01 as a number
         return None
+    if text and text[0].isalpha() and text[0] not in "iInN":  # spares a word the exception
+        return _TRUTHS.get(text.lower())
     try:
         return float(text)
     except ValueError:
         pass  # a handler that does more has Cython build a traceback, which takes longer
-    return _TRUTHS.get(text.lower())
+    return None
 
 
 def is_missing(value: Any) -> bool:
@@ -107,7 +109,7 @@ def _interpret_text(
     if spelled is None and kind is NUMBER:
         raise RecordError(f"{quote(name)} holds numbers, not {quote(text)}")
     if spelled is None:
-        return None if is_time(text) else text
+        return text if text.isalnum() or not is_time(text) else None
     if abs(spelled) > LARGEST:
         if kind is NUMBER or (from_record and not re.fullmatch(_CODE, text)):
             raise _too_large(name)
@@ -122,7 +124,8 @@ def whole_code(text: str) -> str:
 
 def normal(text: Any) -> str:
     """Systems differ in how they spell an accent, a digit or a space."""
-    return normalize("NFKC", str(text)).strip()
+    plain: str = str(text)
+    return (plain if plain.isascii() else normalize("NFKC", plain)).strip()
 
 
 def _too_large(name: Hashable) -> RecordError:

@@ -6,6 +6,7 @@ from typing import Any
 from streamsvm.errors import StateError
 from streamsvm.records.schema import declared_kinds, implied_kinds
 from streamsvm.run.pipeline.naming import named_pipeline
+from streamsvm.run.pipeline.pickling import pickled, take_state
 from streamsvm.run.pipeline.pipeline import Pipeline
 from streamsvm.run.run import Run
 from streamsvm.settings import LIVE_PARAMETERS, RunSettings
@@ -18,7 +19,7 @@ Stored = dict[str, Any]
 
 def contents(run: Run) -> Stored:
     with run.trainee.learner:  # a request to the HTTP port goes through the pipeline too
-        pipeline = run.pipeline and run.pipeline.stored()
+        pipeline = run.pipeline and pickled(run.pipeline)
     return {
         "version": run.trainee.version,
         "settings": run.settings.part(RunSettings),
@@ -70,5 +71,5 @@ def stored_pipeline(stored: Stored, name: str | None, may_differ: bool) -> Pipel
     """The pipeline that the user has named, with its state if the checkpoint has that."""
     pipeline = named_pipeline(name)
     if pipeline and stored["pipeline"] and stored["pipeline"]["name"] == name:
-        pipeline.take_state(stored["pipeline"], may_differ)
+        take_state(pipeline, stored["pipeline"], may_differ)
     return pipeline

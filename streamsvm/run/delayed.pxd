@@ -2,12 +2,13 @@ cimport cython
 
 from streamsvm.model.learner cimport Learner
 from streamsvm.run.immediate cimport ImmediatePass
+from streamsvm.run.pipeline.intake cimport Intake
 from streamsvm.run.seat cimport ChallengerSeat, Lesson
 
 
 cdef class HoldingPass(ImmediatePass):
     cdef Learner learner
-    cdef object intake, transformed
+    cdef Intake intake
     cdef Lesson lesson
 
     cdef object _encode(self, Py_ssize_t i)

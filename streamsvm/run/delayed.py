@@ -7,7 +7,6 @@ import cython
 
 from streamsvm.errors import RecordError
 from streamsvm.run.immediate import Sitting
-from streamsvm.run.pipeline.intake import Transformed
 from streamsvm.store.packing import pack, unpack
 
 if not cython.compiled:
@@ -36,22 +35,18 @@ class HoldingPass(ImmediatePass):
     def __init__(self, sitting: Sitting) -> None:
         ImmediatePass.__init__(self, sitting)
         self.learner, self.intake = self.champion.learner, sitting.intake
-        self.transformed: Transformed | None = None
-        """What the pipeline has made of the row at hand."""
         self.lesson = Lesson()
 
     def _encode(self, i: int) -> Any:
         """Leave row i in the champion's encoder. Returns the pipeline's features, or None."""
-        if self.intake is not None:
-            self.transformed = self.intake.transform(i)
-        x = None if self.transformed is None else self.transformed.features
+        x = None if self.intake is None else self.intake.transform(i)
         self.champion.encode(i, x)
         return x
 
     def _observe(self) -> bytes | None:
         """Have the pipeline's unsupervised steps learn the row. Returns what the others will need
         of it when its label is there."""
-        return None if self.transformed is None else self.transformed.observe()
+        return None if self.intake is None else self.intake.observe()
 
     def _serve(self, i: int, x: Any, kept: bytes | None, for_blend: bool) -> Lesson:
         """Answer for the encoded row. The lesson has yet to be given its features and label."""
@@ -76,8 +71,9 @@ class HoldingPass(ImmediatePass):
         answers: Any = None
         if lesson.attachment is not None:
             number, answers, kept = unpack(lesson.attachment)
-        if kept is not None and self.intake is not None and not self.intake.teach(kept, y, s):
-            lesson.features = None
+        if kept is not None and self.intake is not None:
+            goes_on = self.intake.teach(kept, y, self.learner.labels.index(y), s)
+            lesson.features = lesson.features if goes_on else None
         self.champion.learn_late(lesson, lesson.answer, True)
         for seat in self.challengers:
             # An earlier challenger may have had the same name.
@@ -129,7 +125,7 @@ class PipelinePass(HoldingPass):
         x = self._encode(i)
         if self._is_sample():
             y, s = self.reader.label, self.reader.weight
-            features = self.intake.learn(self.transformed, y, s)  # type: ignore[union-attr, arg-type]
+            features = self.intake.learn(y, self.reader.truth, s)  # type: ignore[union-attr]
             lesson = self._serve(i, x, None, False)
             lesson.features = features
             self._teach(lesson, y, s, None)

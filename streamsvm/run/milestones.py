@@ -11,10 +11,7 @@ class Milestones:
     """A point of the history at each stride, and a summary at each multiple of `report_every`."""
 
     def __init__(
-        self,
-        trainee: Trainee,
-        report_every: int | None = None,
-        summary: Callable[[], Summary] | None = None,
+        self, trainee: Trainee, report_every: int | None, summary: Callable[[], Summary]
     ) -> None:
         self._trainee = trainee
         self._report_every = report_every
@@ -32,5 +29,5 @@ class Milestones:
             point = trainee.point()
             results.points.append(point)
             trainee.history.add(point)
-        if self._summary and self._report_every and trainee.samples % self._report_every == 0:
+        if self._report_every and trainee.samples % self._report_every == 0:
             results.summaries.append(self._summary())

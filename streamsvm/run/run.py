@@ -184,14 +184,11 @@ class Run:
         milestones = Milestones(self.trainee, self.report_every, self.summary)
         champion = Seat(self.trainee, milestones, samples, results)
         champion.explainer = self._explainer if self.explains else None
-        challengers = [ChallengerSeat(one, champion, samples, results) for one in self.challengers]
+        challengers = [ChallengerSeat(one, champion, samples) for one in self.challengers]
         intake = None
         if self.pipeline:
-            time_of, learner = (
-                Keys(results.batch, samples, self.settings).time,
-                self.trainee.learner,
-            )
-            intake = Intake(self.pipeline, self.schema, samples, time_of, learner, self.learn)
+            time_of, many = Keys(results.batch, samples, self.settings).time, self.model._multiclass
+            intake = Intake(self.pipeline, self.schema.kinds, samples, time_of, many, self.learn)
         sitting = Sitting(champion, challengers, intake, self.counts, samples, results)
         if self._joins():
             expired = self.settings.expired_label

@@ -54,4 +54,5 @@ cdef class ChallengerSeat(Seat):
     cdef int follow_at_once(self, Py_ssize_t i) except -1
     cdef int follow_late(self, Lesson lesson, list answer) except -1
     cdef int hear(self, int truth) except -1
+    cdef int _write_answer(self) except -1
     cdef void _compare(self, int champions_truth, int truth, int times) noexcept

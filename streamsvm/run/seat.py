@@ -6,7 +6,8 @@ import cython
 
 from streamsvm.errors import RecordError
 from streamsvm.model.contributions import Explainer
-from streamsvm.records.batch import Samples
+from streamsvm.records.batch import Batch, Samples
+from streamsvm.records.rows import Records
 from streamsvm.results import Results
 from streamsvm.run.challengers import Challenger
 from streamsvm.run.milestones import Milestones
@@ -17,6 +18,7 @@ if not cython.compiled:
     from streamsvm.model.learner import Judge
     from streamsvm.model.scores import Scores
 
+NEVER = 2**62
 OCCASIONS = range(4)
 AT_ONCE, LATE, CORRECTION, UNJUDGED = OCCASIONS
 """What the sample that is being learned is to the metrics."""
@@ -43,11 +45,12 @@ class Seat(Judge):
     the step uses the weights of the moment when the label is there."""
 
     def __init__(
-        self, trainee: Trainee, milestones: Milestones, samples: Samples, results: Results
+        self, trainee: Trainee, milestones: Milestones | None, samples: Samples, results: Results
     ) -> None:
         self.trainee, self.learner, self.scorecard = trainee, trainee.learner, trainee.scorecard
         self.version_offset = trainee.version_offset
-        self.milestones, self.next_milestone = milestones, milestones.next_version()
+        self.milestones: Any = milestones
+        self.next_milestone = NEVER if milestones is None else milestones.next_version()
         self.reader = SampleReader(trainee.learner, samples)
         self.results = results
         self.versions, self.guesses = results.versions, results.labels
@@ -148,10 +151,8 @@ class ChallengerSeat(Seat):
     """It does what the champion has just done. Its answers go nowhere, and a row that it alone
     cannot take, such as one too wide for its kernel, is no rejected record."""
 
-    def __init__(
-        self, challenger: Challenger, champion: Seat, samples: Samples, results: Results
-    ) -> None:
-        Seat.__init__(self, challenger, Milestones(challenger), samples, Results(results.batch))
+    def __init__(self, challenger: Challenger, champion: Seat, samples: Samples) -> None:
+        Seat.__init__(self, challenger, None, samples, Results(Batch(Records([]))))
         self.name, self.since = challenger.name, challenger.since
         self.champion, self.comparison = champion, challenger.comparison
 
@@ -185,6 +186,10 @@ class ChallengerSeat(Seat):
             if self.occasion == CORRECTION:
                 self._compare(self.champion.old_truth, self.old_truth, -1)
             self._compare(self.champion.truth, truth, 1)
+
+    def _write_answer(self) -> None:
+        self.learner.calibrate()
+        self.scorecard.note_answer(self.learner.choice())
 
     def _compare(self, champions_truth: int, truth: int, times: int) -> None:
         champion = self.champion

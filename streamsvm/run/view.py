@@ -78,7 +78,7 @@ class View(RunView):
         learner = self._trainee.learner
         if self._pipeline:
             try:
-                x = self._pipeline.peek(record_for_pipeline(x, self._schema))
+                x = self._pipeline.peek(record_for_pipeline(x, self._schema.kinds))
             except RecordError as error:
                 return error
         answer = batches.predict(learner, x, version, checks_fields=not self._pipeline)

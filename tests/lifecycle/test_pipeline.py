@@ -8,6 +8,7 @@ import pytest
 from river import anomaly, base, compose, feature_extraction, stats
 
 from streamsvm import OnlineSVM, SettingsError, replay
+from streamsvm.run.pipeline.pickling import pickled
 from streamsvm.run.run import Run
 from streamsvm.settings import RunSettings
 from streamsvm.store import file
@@ -124,7 +125,7 @@ def test_questions_change_nothing():
             if asks:
                 assert "score" in run.view.predict([{"amount": 1.0, f"new{n}": 2.0}])[0]
             send(run, record | {f"later{n // 10}": 1.0})
-        return run.model.weights, run.pipeline.stored()
+        return run.model.weights, pickled(run.pipeline)
 
     assert ending(asks=True) == ending(asks=False)
 

@@ -6,7 +6,12 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any
 
-from streamsvm.run.pipeline.steps import Context, Features, Step
+import cython
+
+from streamsvm.run.pipeline.steps import Features
+
+if not cython.compiled:
+    from streamsvm.run.pipeline.steps import Context, Step
 
 MOST_SHAPES = 1000
 
@@ -42,23 +47,30 @@ class Rehearsal:
     def __init__(self, steps: Sequence[Step]) -> None:
         """The steps are copied as they are now, which is before they are given a stored state."""
         self._blanks = {
-            step: copy.deepcopy(step) for step in steps if step.is_rivers and step.learns
+            step: copy.deepcopy(step.transformer)
+            for step in steps
+            if step.is_rivers and step.learns
         }
-        self._understudies: dict[Step, Step] = {}
+        self._understudies: dict[Any, Step] = {}
         self._passed: set[Any] = set()
         self._rehearsals = 0
 
-    def hold(self, inputs: Sequence[tuple[Step, Features]], context: Context) -> None:
+    def hold(self, inputs: list[tuple[Step, Features]], context: Context) -> None:
         """Raise what teaching each of these steps its input would."""
-        last, fields = None, None
+        parts: list[Any] = [type(context.time), type(context.label)]
+        last = None
         for step, x in inputs:
-            if step in self._blanks:
-                if x is not last:
-                    last, fields = x, (*x, *map(type, x.values()))
-                shape = step, fields, type(context.time), type(context.label)
-                if shape not in self._passed:
+            parts.append(step)
+            if x is not last:
+                last = x
+                parts += x
+                parts += [type(value) for value in x.values()]
+        shape = tuple(parts)
+        if shape not in self._passed:
+            for step, x in inputs:
+                if step in self._blanks:
                     self._understudy(step).learn(x, context)
-                    self._passed.add(shape)
+            self._passed.add(shape)
 
     def _understudy(self, step: Step) -> Step:
         self._rehearsals += 1
@@ -66,5 +78,5 @@ class Rehearsal:
             self._passed.clear()
             self._understudies.clear()
         if step not in self._understudies:
-            self._understudies[step] = copy.deepcopy(self._blanks[step])
+            self._understudies[step] = Step(copy.deepcopy(self._blanks[step]))
         return self._understudies[step]

@@ -1,18 +1,22 @@
 """A batch's rows, as a pipeline is given them."""
 
 import math
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Callable, Hashable
 from datetime import datetime, timedelta
 from typing import Any
 
-from streamsvm.kinds import IGNORED
-from streamsvm.model.learner import Learner
+import cython
+
+from streamsvm.kinds import IGNORED, Kind
 from streamsvm.records.batch import Samples
-from streamsvm.records.schema import Schema
-from streamsvm.records.values import is_missing, number, typed
-from streamsvm.run.pipeline.pipeline import Inputs, Pipeline
-from streamsvm.run.pipeline.steps import Context, Features
+from streamsvm.records.values import typed
+from streamsvm.run.pipeline.pipeline import Inputs
+from streamsvm.run.pipeline.steps import Features
+
+if not cython.compiled:
+    from streamsvm.records.values import is_missing, number
+    from streamsvm.run.pipeline.pipeline import Pipeline
+    from streamsvm.run.pipeline.steps import Context
 
 EPOCH = datetime(1970, 1, 1)  # river's times have no zone
 
@@ -31,70 +35,59 @@ class Record(dict[Any, Any]):
         return super().get(name, self.others.get(name, default))
 
 
-def record_for_pipeline(fields: dict[Any, Any], schema: Schema) -> Record:
-    record = Record(typed(fields, schema.kinds))
-    record.others = {
-        name: _as_in_any_format(value)
-        for name, value in fields.items()
-        if not (name in record or is_missing(value) or schema.kinds.get(name) is IGNORED)
-    }
+def record_for_pipeline(fields: dict[Any, Any], kinds: dict[Hashable, Kind]) -> dict[Any, Any]:
+    flat, others = typed(fields, kinds), {}
+    for name, value in fields.items():
+        if not (name in flat or is_missing(value) or kinds.get(name) is IGNORED):
+            spelled = number(value) if isinstance(value, str) else None  # a table's time is text
+            others[name] = value if spelled is None else spelled
+    if not others:  # steps read a plain dict faster
+        return flat
+    record = Record(flat)
+    record.others = others
     return record
 
 
-def _as_in_any_format(value: Any) -> Any:
-    """A table gives a time in seconds as text."""
-    spelled = number(value) if isinstance(value, str) else None
-    return value if spelled is None else spelled
-
-
-@dataclass(slots=True)
-class Transformed:
-    """A row, and what the pipeline has made of it. No step has learned it yet."""
-
-    pipeline: Pipeline
-    record: Features
-    time: datetime | None
-    features: Features
-    inputs: Inputs
-
-    def observe(self) -> bytes | None:
-        return self.pipeline.observe(self.inputs, Context(self.time))
-
-
 class Intake:
+    """It holds the row at hand, from `transform` until the steps have learned that."""
+
     def __init__(
         self,
         pipeline: Pipeline,
-        schema: Schema,
+        kinds: dict[Hashable, Kind],
         samples: Samples,
         time_of: Callable[[int], float],
-        learner: Learner,
+        many: bool,
         learns: bool,
     ) -> None:
-        self._pipeline, self._schema, self._samples = pipeline, schema, samples
-        self._time_of = time_of
-        self._learner, self._learns = learner, learns
+        self._pipeline, self._kinds, self._time_of = pipeline, kinds, time_of
+        self._rows, self._from_records = samples.features, samples.from_records
+        self._many, self._learns = many, learns
+        self._record: Features = None
+        self._time: datetime | None = None
+        self._inputs: Inputs = []
 
-    def transform(self, i: int) -> Transformed:
-        record = self._samples.features.record(i)
-        if self._samples.from_records:
-            record = record_for_pipeline(record, self._schema)
+    def transform(self, i: int) -> Features:
+        """The features of row i. No step learns it yet."""
+        record = self._rows.record(i)
+        self._record = record_for_pipeline(record, self._kinds) if self._from_records else record
         if not self._learns:
-            return Transformed(self._pipeline, record, None, self._pipeline.peek(record), [])
-        return Transformed(self._pipeline, record, self._time(i), *self._pipeline.transform(record))
+            return self._pipeline.peek(self._record)
+        if self._pipeline.takes_time:
+            seconds = self._time_of(i)
+            self._time = None if math.isnan(seconds) else EPOCH + timedelta(seconds=seconds)
+        features, self._inputs = self._pipeline.transform(self._record)
+        return features
 
-    def learn(self, row: Transformed, label: Any, weight: float) -> Features | None:
-        """See `Pipeline.learn`."""
-        return self._pipeline.learn(row.record, row.inputs, self._context(row.time, label, weight))
+    def observe(self) -> bytes | None:
+        """See `Pipeline.observe`, as for the next two."""
+        return self._pipeline.observe(self._inputs, Context(self._time, None, None, 1.0))
 
-    def teach(self, kept: bytes, label: Any, weight: float) -> bool:
-        """See `Pipeline.teach`."""
-        return self._pipeline.teach(kept, self._context(None, label, weight))
+    def learn(self, label: Any, truth: int, weight: float) -> Features | None:
+        return self._pipeline.learn(self._record, self._inputs, self._context(label, truth, weight))
 
-    def _time(self, i: int) -> datetime | None:
-        seconds = self._time_of(i) if self._pipeline.takes_time else math.nan
-        return None if math.isnan(seconds) else EPOCH + timedelta(seconds=seconds)
+    def teach(self, kept: bytes, label: Any, truth: int, weight: float) -> bool:
+        return self._pipeline.teach(kept, self._context(label, truth, weight))
 
-    def _context(self, time: datetime | None, label: Any, weight: float) -> Context:
-        is_positive = None if self._learner.many else self._learner.labels.index(label) == 1
-        return Context(time, label, is_positive, weight)
+    def _context(self, label: Any, truth: int, weight: float) -> Context:
+        return Context(self._time, label, None if self._many else truth == 1, weight)

@@ -1,0 +1,15 @@
+cimport cython
+
+from streamsvm.run.pipeline.steps cimport Context, Step
+
+
+@cython.final
+cdef class Rehearsal:
+    cdef dict _blanks, _understudies
+    cdef set _passed
+    cdef long long _rehearsals
+
+    @cython.locals(parts=list)
+    cdef int hold(self, list inputs, Context context) except -1
+
+    cdef Step _understudy(self, Step step)
