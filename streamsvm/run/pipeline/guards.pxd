@@ -9,7 +9,9 @@ cdef class Rehearsal:
     cdef set _passed
     cdef long long _rehearsals
 
-    @cython.locals(parts=list)
     cdef int hold(self, list inputs, Context context) except -1
+
+    @cython.locals(parts=list)
+    cdef tuple _shape(self, list inputs, Context context)
 
     cdef Step _understudy(self, Step step)

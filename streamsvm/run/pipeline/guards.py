@@ -57,20 +57,22 @@ class Rehearsal:
 
     def hold(self, inputs: list[tuple[Step, Features]], context: Context) -> None:
         """Raise what teaching each of these steps its input would."""
-        parts: list[Any] = [type(context.time), type(context.label)]
-        last = None
-        for step, x in inputs:
-            parts.append(step)
-            if x is not last:
-                last = x
-                parts += x
-                parts += [type(value) for value in x.values()]
-        shape = tuple(parts)
-        if shape not in self._passed:
+        if self._blanks and (shape := self._shape(inputs, context)) not in self._passed:
             for step, x in inputs:
                 if step in self._blanks:
                     self._understudy(step).learn(x, context)
             self._passed.add(shape)
+
+    def _shape(self, inputs: list[tuple[Step, Features]], context: Context) -> tuple[Any, ...]:
+        parts: list[Any] = [type(context.time), type(context.label)]
+        last = None
+        for step, x in inputs:
+            parts.append(step)
+            if x is not last and isinstance(x, dict):  # a first step may take bare text
+                last = x
+                parts += x
+                parts += [type(value) for value in x.values()]
+        return tuple(parts)
 
     def _understudy(self, step: Step) -> Step:
         self._rehearsals += 1
