@@ -15,18 +15,24 @@ from streamsvm.svm import SVM, revive
 
 _WEIGHTS_FIT_ANY = (*LIVE_PARAMETERS, "power")
 """The parameters that have no part in what a weight means."""
+WARM_UP = 1000
+"""How many samples a challenger that starts behind learns before its answers are compared."""
 
 
 class Challenger(Trainee):
     """Its metrics cover the time in which neither it nor the champion has changed its settings."""
 
-    STORED = f"{Trainee.STORED} since comparison"
+    STORED = f"{Trainee.STORED} since ready_at comparison"
 
-    def __init__(self, name: str, model: SVM, settings: RunSettings, since: int) -> None:
+    def __init__(
+        self, name: str, model: SVM, settings: RunSettings, since: int, ready_at: int
+    ) -> None:
         super().__init__(model, settings.window)
         self.name, self.changes = name, settings.challenger[name]
         self.since = since
         """How many records had been read when that time began."""
+        self.ready_at = ready_at
+        """Its answers are compared once it has taken this many steps."""
         self.comparison = Comparison(self.learner.many)
 
     def summary(self) -> ChallengerSummary:
@@ -58,7 +64,8 @@ class Challengers:
                 raise SettingsError(f"challenger {name}: {error}") from None
             fields, kinds = model._learner.encoder.fields, self._champion._learner.encoder.fields
             fields.declare(kinds.declared, withdrawn=fields.declared.keys() - kinds.declared.keys())
-            self._members[name] = Challenger(name, model, self._settings, records)
+            ready_at = min(WARM_UP, self._champion._learner.step.t)
+            self._members[name] = Challenger(name, model, self._settings, records, ready_at)
 
     def dismiss(self) -> None:
         """For a run that only answers."""

@@ -61,7 +61,7 @@ class HoldingPass(ImmediatePass):
             answers = {}
             for seat in self.challengers:
                 if seat.follow_answer(i, x):
-                    answers[seat.name] = seat.answer(for_blend)
+                    answers[seat.name] = seat.answer(for_blend), seat.is_ready()
             lesson.attachment = pack((self.counts.records, answers, kept))
         return lesson
 
@@ -76,8 +76,9 @@ class HoldingPass(ImmediatePass):
             lesson.features = lesson.features if goes_on else None
         self.champion.learn_late(lesson, lesson.answer, True)
         for seat in self.challengers:
-            # An earlier challenger may have had the same name.
-            seat.follow_late(lesson, answers.get(seat.name) if number > seat.since else None)
+            is_own = number > seat.since and seat.name in answers  # and no namesake's
+            answer, was_ready = answers[seat.name] if is_own else (None, False)
+            seat.follow_late(lesson, answer, was_ready)
 
     def _teach_or_reject(self, lesson: Lesson, y: Any, s: float, old_label: Any) -> bool:
         """A row that was sound when it came can clash with a kind or label fixed since."""

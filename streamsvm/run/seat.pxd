@@ -46,13 +46,15 @@ cdef class Seat(Judge):
 
 cdef class ChallengerSeat(Seat):
     cdef str name
-    cdef long long since
+    cdef long long since, ready_at
+    cdef bint is_compared
     cdef Seat champion
     cdef Comparison comparison
 
     cdef bint follow_answer(self, Py_ssize_t i, object x) except -1
+    cdef bint is_ready(self) noexcept
     cdef int follow_at_once(self, Py_ssize_t i) except -1
-    cdef int follow_late(self, Lesson lesson, list answer) except -1
+    cdef int follow_late(self, Lesson lesson, list answer, bint was_ready) except -1
     cdef int hear(self, int truth) except -1
     cdef int _write_answer(self) except -1
     cdef void _compare(self, int champions_truth, int truth, int times) noexcept

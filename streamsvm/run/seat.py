@@ -154,6 +154,7 @@ class ChallengerSeat(Seat):
     def __init__(self, challenger: Challenger, champion: Seat, samples: Samples) -> None:
         Seat.__init__(self, challenger, None, samples, Results(Batch(Records([]))))
         self.name, self.since = challenger.name, challenger.since
+        self.ready_at, self.is_compared = challenger.ready_at, False
         self.champion, self.comparison = champion, challenger.comparison
 
     def follow_answer(self, i: int, x: Any) -> bool:
@@ -165,7 +166,12 @@ class ChallengerSeat(Seat):
             return False
         return True
 
+    def is_ready(self) -> bool:
+        """Whether an answer that it gives now is to be compared."""
+        return self.learner.step.t >= self.ready_at
+
     def follow_at_once(self, i: int) -> None:
+        self.is_compared = self.is_ready()
         try:
             self.reader.read_outcome(i)
             self.reader.encode(i)
@@ -173,8 +179,9 @@ class ChallengerSeat(Seat):
         except RecordError:
             pass
 
-    def follow_late(self, lesson: Lesson, answer: list[float] | None) -> None:
+    def follow_late(self, lesson: Lesson, answer: list[float] | None, was_ready: bool) -> None:
         """Without an `answer` of its own, the record came before the challenger did."""
+        self.is_compared = was_ready
         try:  # noqa: SIM105, as `suppress` would take longer than the step
             self.learn_late(lesson, answer or lesson.answer, answer is not None)
         except RecordError:
@@ -182,7 +189,7 @@ class ChallengerSeat(Seat):
 
     def hear(self, truth: int) -> None:
         Seat.hear(self, truth)
-        if self.occasion != UNJUDGED and self.guess >= 0 and self.champion.guess >= 0:
+        if self.is_compared and self.guess >= 0 and self.champion.guess >= 0:
             if self.occasion == CORRECTION:
                 self._compare(self.champion.old_truth, self.old_truth, -1)
             self._compare(self.champion.truth, truth, 1)

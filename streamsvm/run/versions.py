@@ -15,7 +15,9 @@ MOST_BYTES = 256 * 10**6
 OLDEST = 90 * 86400  # seconds
 RECENT_EVENTS = 10
 END_OF_RUN = "end of a run"
-METRICS = ("rolling_accuracy", "rolling_baseline_accuracy", "rolling_f1", "rolling_roc_auc")
+METRICS = [
+    f"rolling_{name}" for name in ("accuracy", "baseline_accuracy", "f1", "roc_auc", "flagged")
+]
 
 
 class Version(TypedDict):

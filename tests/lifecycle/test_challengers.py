@@ -96,9 +96,9 @@ def test_one_is_added_to_a_state_and_dropped_from_it(state):
     assert models(state)["twin"] == models(state)["champion"]
     assert (found["twin"]["compared"], found["new"]["samples"]) == (1000, 1000)
     assert found["new"]["settings"] == {"kernel": "linear", "C": 2}
-    assert learn(state, third[:100])["challengers"]["new"]["compared"] == 1100
+    assert learn(state, third[:100])["challengers"]["new"]["compared"] == 100
     assert [*learn(state, third[100:200], *flags[2:])["challengers"]] == ["new"]
-    assert summary(state).challengers["new"].compared == 1200
+    assert summary(state).challengers["new"].compared == 200
     found = learn(state, third[200:300], "--learning-rate", 2)["challengers"]
     assert found["new"]["compared"] == 100  # it is another contest
     assert learn(state, third[300:], "--challenger", "off")["challengers"] == {}
@@ -111,6 +111,14 @@ def test_a_new_challenger_learns_what_waits_and_is_not_judged_on_it(state):
     found = learn(state, events[400:], "--challenger", "twin:seed=0")["challengers"]["twin"]
     assert found["samples"] - found["compared"] == waiting > 0
     assert models(state)["twin"] == models(state)["champion"]
+
+
+def test_one_that_starts_from_nothing_is_not_held_to_its_first_answers(state):
+    events, flags = with_late_labels(payments(5000), lag=1000), (*JOINED, "--threshold", 0.1)
+    learn(state, events[:3000], *flags)
+    found = learn(state, events[3000:], "--challenger", "anew:seed=1")["challengers"]["anew"]
+    assert found["compared"] == pytest.approx(2000, abs=5)
+    assert abs(found["accuracy_lead"]["lead"]) < 0.05
 
 
 def test_promotion_survives_a_start_with_the_old_flags(state, tmp_path):

@@ -96,7 +96,7 @@ def test_the_list_has_each_runs_last_model_with_its_metrics(state):
     assert [one["version"] for one in found] == [200, 400, 600]
     assert [one["rolling_accuracy"] for one in found] == [one["rolling_accuracy"] for one in ends]
     assert OnlineSVM.load(state / "versions" / "600.svm").weights == models(state)["champion"][0]
-    assert command("versions", state).stdout.splitlines()[-1].split()[::8] == ["600", "current"]
+    assert command("versions", state).stdout.splitlines()[-1].split()[::9] == ["600", "current"]
     assert "the oldest is 200" in command("rollback", state, "--to", 199, status=2).stderr
     assert "the one that answers" in command("rollback", state, "--to", 600, status=2).stderr
 

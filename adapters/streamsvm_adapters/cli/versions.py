@@ -11,7 +11,17 @@ from streamsvm.run.versions import Version
 from streamsvm.settings import Settings
 from streamsvm_adapters.wording import figure, table
 
-_HEADINGS = ("version", "saved (UTC)", "learned", "accuracy", "baseline", "F1", "ROC AUC", "")
+_HEADINGS = (
+    "version",
+    "saved (UTC)",
+    "learned",
+    "accuracy",
+    "baseline",
+    "F1",
+    "ROC AUC",
+    "flagged",
+    "",
+)
 
 
 class Options(Settings):
