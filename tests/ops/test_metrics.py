@@ -2,6 +2,7 @@ import math
 import re
 import subprocess
 
+from streamsvm.metrics.summary import Summary
 from streamsvm_adapters.http.metrics import MAX_CLASSES
 from tests.ops.serving import ROOT, learn, trained
 from tests.support import require
@@ -88,6 +89,7 @@ def test_the_docs_list_every_metric_with_its_type(client):
     page = (ROOT / "docs/serving.md").read_text()
     rows = re.findall(r"^\| (`streamsvm_.*?) \| (\w+) \|", page, re.MULTILINE)
     listed = {(name, kind) for cell, kind in rows for name in re.findall(r"`(\w+)", cell)}
+    of_summary = {f"streamsvm_{name}" for name in Summary.model_fields}  # those have their own page
+    assert {name.removesuffix("_total") for name, _ in served - listed} <= of_summary
     # The process's figures are there on Linux only.
-    assert served <= listed
     assert all("_process_" in name for name, _ in listed - served)
