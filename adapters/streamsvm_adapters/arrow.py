@@ -1,7 +1,7 @@
 """From Arrow's columns to the library's, as Parquet files and Spark bring them."""
 
 import logging
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 import numpy as np
@@ -11,27 +11,42 @@ from pyarrow import types
 
 from streamsvm.errors import StreamsvmError, quote
 from streamsvm.features.tokens import TokenizedTexts
-from streamsvm.records.columns import Column, Numbers, Values
+from streamsvm.records.columns import CodedTexts, Column, Numbers, Values
 from streamsvm.records.rows import Table
 from streamsvm.records.schema import Schema
 from streamsvm.records.values import is_spark_vector
 from streamsvm_adapters.uses import Use, uses_of
 
+Placed = tuple[int, str, NDArray[np.float64]]
+"""A feature's place among the columns, its name, and its numbers."""
+
+_INTEGERS = [f"{sign}int{bits}" for sign in ("", "u") for bits in (8, 16, 32, 64)]
+_PLAIN_NUMBERS = {pa.type_for_alias(name).id for name in ("float32", "float64", *_INTEGERS)}
+
 log = logging.getLogger(__name__)
 
 
-def table(batch: pa.RecordBatch, schema: Schema, noticed: set[str] | None = None) -> Table:
+def table(
+    batch: pa.RecordBatch,
+    schema: Schema,
+    noticed: set[str] | None = None,
+    apart: Iterable[Placed] = (),
+) -> Table:
     """The rows of `batch`, as the same records in JSON would give them.
 
     A struct's fields become columns with dotted names. Ignored columns are empty. Those that
     cannot be features are left out: each gets a notice once, and is added to `noticed`.
+    `apart` has further columns, in order, which are converted already.
     """
     columns: dict[str, Column] = {}
-    for name, array, use in _leaves(batch.schema.names, batch.columns, schema):
+    outermost = _named(batch, schema)
+    for place, name, numbers in apart:
+        outermost.insert(place, (name, Numbers(numbers), Use.FEATURE))
+    for name, array, use in _leaves(outermost, schema):
         if name in columns:
             raise StreamsvmError(f"two columns are named {quote(name)}")
         try:
-            columns[name] = _column(name, array, use)
+            columns[name] = array if isinstance(array, Numbers) else _column(name, array, use)
         except (pa.ArrowException, ValueError, KeyError, OverflowError) as error:
             fault = f"the column {quote(name)} ({array.type}) cannot be read: {error}"
             if use is Use.ROLE:
@@ -42,17 +57,42 @@ def table(batch: pa.RecordBatch, schema: Schema, noticed: set[str] | None = None
     return Table(columns, batch.num_rows)
 
 
-def _leaves(
-    names: list[str], arrays: list[pa.Array], schema: Schema
-) -> Iterator[tuple[str, pa.Array, Use]]:
+def is_plain_number(kind: pa.DataType, use: Use) -> bool:
+    """Whether such a column can be part of a `matrix`."""
+    return use is Use.FEATURE and kind.id in _PLAIN_NUMBERS
+
+
+def matrix(batch: pa.RecordBatch) -> NDArray[np.float64]:
+    """A row for each column of numbers, with NaN for null.
+
+    They are converted together, since each call gives up the GIL, which is slow to get back.
+    """
+    return np.asarray(batch.to_tensor(null_to_nan=True, row_major=False), np.float64).T
+
+
+def _named(batch: pa.RecordBatch, schema: Schema) -> list[tuple[str, Any, Use]]:
+    """The columns, with their names and uses. Plain numbers are `Numbers` already."""
+    names, kinds = batch.schema.names, batch.schema.types
     uses = uses_of(names, schema)
-    for name, array in zip(names, arrays, strict=True):
-        is_split = types.is_struct(array.type) and not is_spark_vector(array.type.names)
-        if is_split and uses[name] is not Use.IGNORED:
+    plain = [place for place, name in enumerate(names) if is_plain_number(kinds[place], uses[name])]
+    numbers = {}
+    if plain and len(batch):
+        numbers = dict(zip(plain, map(Numbers, matrix(batch.select(plain))), strict=True))
+    return [
+        (name, numbers[place] if place in numbers else batch.column(place), uses[name])
+        for place, name in enumerate(names)
+    ]
+
+
+def _leaves(columns: list[tuple[str, Any, Use]], schema: Schema) -> Iterator[tuple[str, Any, Use]]:
+    for name, array, use in columns:
+        is_split = isinstance(array, pa.StructArray) and not is_spark_vector(array.type.names)
+        if is_split and use is not Use.IGNORED:
             inner = [f"{name}.{field.name}" for field in array.type]
-            yield from _leaves(inner, array.flatten(), schema)
+            batch = pa.RecordBatch.from_arrays(array.flatten(), inner)
+            yield from _leaves(_named(batch, schema), schema)
         else:
-            yield name, array, uses[name]
+            yield name, array, use
 
 
 def _column(name: str, array: pa.Array, use: Use) -> Column:
@@ -68,7 +108,7 @@ def _column(name: str, array: pa.Array, use: Use) -> Column:
         array = array.cast(pa.string())
     if types.is_dictionary(array.type):
         if not _seldom_repeats(array):
-            return _coded(array)
+            return _coded(name, array, use)
         array = array.dictionary_decode()
     if types.is_decimal(array.type) and array.type.scale > 0:
         array = array.cast(pa.string()).cast(pa.float64())  # a direct cast rounds twice
@@ -77,12 +117,11 @@ def _column(name: str, array: pa.Array, use: Use) -> Column:
     if types.is_nested(array.type) or types.is_null(array.type):
         return Values(_python(array))
     if types.is_string(array.type) and use is not Use.ROLE:
-        array = array.fill_null("") if array.null_count else array
         bounds, data = _bounds(array), array.buffers()[2]
         letters = np.frombuffer(data or b"", np.uint8)[bounds[0] : bounds[-1]]
         if 2 * np.count_nonzero(letters > 127) < len(array):  # mostly ASCII, the quick kind
-            return TokenizedTexts(name, bounds, data)
-    return _coded(array.dictionary_encode())
+            return _texts(name, array)
+    return _coded(name, array.dictionary_encode(), use)
 
 
 def _is_binary(kind: pa.DataType) -> bool:
@@ -117,8 +156,16 @@ def _seldom_repeats(array: pa.DictionaryArray) -> bool:
     return bool(sizes[_codes(array.indices)].sum() <= 2 * sizes.sum())
 
 
-def _coded(array: pa.DictionaryArray) -> Values:
-    return Values(_python(array.dictionary), _codes(array.indices))
+def _texts(name: str, texts: pa.Array) -> TokenizedTexts:
+    texts = texts.fill_null("") if texts.null_count else texts
+    return TokenizedTexts(name, _bounds(texts), texts.buffers()[2])
+
+
+def _coded(name: str, array: pa.DictionaryArray, use: Use) -> Values | CodedTexts:
+    distinct, codes = array.dictionary, _codes(array.indices)
+    if types.is_string(distinct.type) and len(distinct) and use is not Use.ROLE:
+        return CodedTexts(_texts(name, distinct), codes)
+    return Values(_python(distinct), codes)
 
 
 def _floats(array: pa.Array) -> NDArray[np.float64]:

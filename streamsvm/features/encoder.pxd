@@ -10,6 +10,7 @@ from streamsvm.features.vocabulary cimport Vocabulary
 from streamsvm.records.values cimport check_name, flatten, interpret, is_missing, is_spark_vector, normal
 
 cdef double LARGEST
+cdef int LAST_MARK
 
 cdef double _plain_number(object value) noexcept
 
@@ -35,8 +36,8 @@ cdef class Encoder:
     cdef bint from_record, omits_zeros
     cdef list last_names
     cdef SparseVector last_slots
-    cdef long long[::1] seen_in
-    cdef long long texts
+    cdef unsigned short[::1] seen_in
+    cdef int texts
     cdef object bound_names, bound_slots
 
     cdef void begin(self, bint from_record) noexcept
@@ -78,13 +79,14 @@ cdef class Encoder:
     cdef TextField _text_field(self, object name)
     cdef int _add_word(self, TextField field, str text, bint may_be_stray) except -1
     cdef int note_word(self, TextField field) except -1
+
+    @cython.locals(k=Py_ssize_t, end=Py_ssize_t, slot=int, mark=int)
     cdef int add_tokens(
         self, TextField field, Tokens tokens, const int* slots, Py_ssize_t first, Py_ssize_t last,
         const void* text, int width,
     ) except -1
 
-    @cython.locals(is_new=bint)
-    cdef inline bint _is_new_in_text(self, int slot) except -1
+    cdef inline int _next_text(self) except -1
 
     @cython.locals(k=Py_ssize_t, key=uint64_t, field=TextField)
     cdef int admit(self) except -1

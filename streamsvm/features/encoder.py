@@ -41,6 +41,7 @@ if not cython.compiled:
 LARGEST = values.LARGEST
 WEEKDAYS = ("Mon", "Tue", "Wed", "Thu", "Fri", "Sat", "Sun")
 MOST_HOURS = 2**15
+LAST_MARK = 2**16 - 1
 
 
 def _plain_number(value: Any) -> float:
@@ -91,7 +92,8 @@ class Encoder:
         self.recognition = Recognition(self.fields)
         self.last_names: list[Hashable] = []
         self.last_slots = SparseVector()
-        self.seen_in = np.zeros(1, np.longlong)
+        self.seen_in = np.zeros(1, np.ushort)
+        """For each slot, the mark of the last text that had it."""
         self.texts = 0
         self.bound_names: object = None
         self.bound_slots = np.zeros(1, np.intc)
@@ -318,7 +320,8 @@ class Encoder:
 
     def _add_word(self, field: TextField, text: str, may_be_stray: bool) -> None:
         tokens, letters, width = self.tokens, letters_of(text), width_of(text)
-        tokens.clear(1, len(text))
+        tokens.size = 0
+        tokens.reserve(len(text))
         tokens.scan(field.prefix, letters, width, 0, len(text))
         self.token_slots.make_room(tokens.size)
         slots = cython.address(self.token_slots.slots[0])
@@ -343,16 +346,32 @@ class Encoder:
         width: int,
     ) -> None:
         """Add the tokens of one string as "field=token", each once."""
-        self.texts += 1
+        row, mark = self.row, self._next_text() if last > first + 1 else 0
+        end = row.reserve(last - first)
+        row_slots, row_values = cython.address(row.slots[0]), cython.address(row.values[0])
+        seen_in = cython.address(self.seen_in[0])
         for k in range(first, last):
-            slot, key = slots[k], tokens.found[k].key
+            slot = slots[k]
             if slot < 0:  # it may have been admitted since it was looked up
-                slot = self.vocabulary.find(key)
-            if slot < 0:
-                if self._takes_new_word(field, key):
-                    self._add_fresh(key, f"{field.name}={tokens.spell(k, text, width)}", 1.0)
-            elif last - first == 1 or self._is_new_in_text(slot):
-                self.row.push(slot, 1.0)
+                slot = self.vocabulary.find(tokens.keys[k])
+            if slot >= 0:
+                row_slots[end], row_values[end] = slot, 1.0
+                end += not mark or seen_in[slot] != mark
+                if mark:
+                    assert slot < len(self.seen_in)
+                    seen_in[slot] = mark
+            elif self._takes_new_word(field, tokens.keys[k]):
+                name = f"{field.name}={tokens.spell(k, text, width)}"
+                self._add_fresh(tokens.keys[k], name, 1.0)
+        row.size = end
+
+    def _next_text(self) -> int:
+        """A mark that no slot has in `seen_in`, which has room for all slots."""
+        width = self.vocabulary.width()
+        if self.texts == LAST_MARK or width > len(self.seen_in):
+            self.seen_in, self.texts = np.zeros(2 * width + 1, np.ushort), 0
+        self.texts += 1
+        return self.texts
 
     def _takes_new_word(self, field: TextField, key: int) -> bool:
         if self.fields.reads_as_format_1:
@@ -363,13 +382,6 @@ class Encoder:
             return False
         self.new_words[key] = field
         return True
-
-    def _is_new_in_text(self, slot: int) -> bool:
-        if slot >= len(self.seen_in):
-            self.seen_in = grown(self.seen_in, slot + 1)
-        is_new: bool = self.seen_in[slot] != self.texts
-        self.seen_in[slot] = self.texts
-        return is_new
 
     def admit(self) -> None:
         """Make what is new in the row part of the model. After an error, no name is."""

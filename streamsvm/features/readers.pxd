@@ -28,15 +28,13 @@ cdef class _NumberReader(RowReader):
 
     cdef object _name(self, Py_ssize_t column)
 
-    @cython.locals(unbound=int)
+    @cython.locals(k=Py_ssize_t, slot=int, unbound=int)
     cdef int _add(self, const double* values, Py_ssize_t size, const int* columns) except -1
 
     cdef void _vouch_for(self, SparseVector row) noexcept
 
     @cython.locals(column=Py_ssize_t, value=double)
     cdef int _add_each(self, const double* values, Py_ssize_t size, const int* columns) except -1
-
-    cdef int _add_in_place_of_nan(self, Py_ssize_t column) except -1
 
 
 cdef class MatrixReader(_NumberReader):

@@ -61,15 +61,23 @@ class _NumberReader(RowReader):
         row = self.encoder.row
         start = row.reserve(size)
         assert start + size <= len(row.slots)
-        slots, unbound = cython.address(row.slots[start]), 0
+        slots, copies = cython.address(row.slots[start]), cython.address(row.values[start])
+        bound, unbound = cython.address(self.bound[0]), 0
+        if columns:
+            for k in range(size):
+                assert 0 <= columns[k] < len(self.bound)
+                slots[k] = slot = bound[columns[k]] - 1
+                unbound |= slot
+            for k in range(0, size, 16):
+                prefetch(columns + k + max(size, AHEAD))
+        else:
+            for k in range(size):
+                slots[k] = slot = bound[k] - 1
+                unbound |= slot
         for k in range(size):
-            slots[k] = self.bound[columns[k] if columns else k] - 1
-            unbound |= slots[k]
-            row.values[start + k] = values[k]
+            copies[k] = values[k]
         for k in range(0, size, 8):  # a later row loads while this one is learned
-            prefetch(cython.address(values[k + max(size, AHEAD)]))
-            if columns:
-                prefetch(cython.address(columns[k + max(size, AHEAD)]))
+            prefetch(values + k + max(size, AHEAD))
         if unbound >= 0 and inner(values, values, size) < LARGEST:  # no NaN, and nothing huge
             row.size = start + size
             if start == 0 and not columns:
@@ -93,11 +101,6 @@ class _NumberReader(RowReader):
                 self.encoder.row.push(self.bound[column] - 1, value)
             elif value == value:
                 self.encoder.add(self._name(column), value)
-            else:
-                self._add_in_place_of_nan(column)
-
-    def _add_in_place_of_nan(self, column: int) -> None:
-        """NaN is absent, except in a table's column that also has other values."""
 
 
 class MatrixReader(_NumberReader):

@@ -10,26 +10,30 @@ cdef extern from "Python.h" nogil:
     bint is_alnum "Py_UNICODE_ISALNUM"(unsigned int letter)
     bint is_space "Py_UNICODE_ISSPACE"(unsigned int letter)
 
-cdef struct Token:
-    uint64_t key
+cdef struct Span:
     int start
     short length, is_word
 
-cdef Py_ssize_t LONGEST
+cdef Py_ssize_t LONGEST, WORTH_THE_WAIT
 cdef int PLAIN_WORD, ASCII, OTHER
 cdef unsigned char[128] IN_WORD
 
 @cython.locals(lower=cython.uint)
 cdef inline unsigned int _in_word(unsigned int letter) noexcept nogil
 
+@cython.locals(bits=cython.uchar, at=Py_ssize_t)
+cdef inline bint _is_ascii(const unsigned char* text, Py_ssize_t size) noexcept nogil
+
 
 @cython.final
 cdef class Tokens:
-    cdef Token[::1] found
+    cdef uint64_t[::1] keys
+    cdef Span[::1] spans
     cdef Py_ssize_t size
     cdef bint ignores_case
 
-    cdef int clear(self, Py_ssize_t strings, Py_ssize_t letters) except -1
+    cdef inline bint has_room(self, Py_ssize_t letters) noexcept nogil
+    cdef int reserve(self, Py_ssize_t letters) except -1
 
     @cython.locals(key=uint64_t, at=Py_ssize_t, first=Py_ssize_t, letter=cython.uint, several=bint)
     cdef void scan(
@@ -38,7 +42,6 @@ cdef class Tokens:
 
     cdef inline void _push(self, uint64_t key, Py_ssize_t start, Py_ssize_t stop, bint is_word) noexcept nogil
 
-    @cython.locals(k=Py_ssize_t)
     cdef void look_up(self, Vocabulary vocabulary, int* slots) noexcept
 
     @cython.locals(at=Py_ssize_t, letter=cython.uint)
@@ -53,5 +56,5 @@ cdef class TokenizedTexts(Texts):
     cdef unsigned char[::1] sorts
     cdef Tokens tokens
 
-    @cython.locals(i=Py_ssize_t)
-    cdef void _tokenize(self) noexcept nogil
+    @cython.locals(i=Py_ssize_t, size=Py_ssize_t)
+    cdef int _tokenize(self) except -1 nogil

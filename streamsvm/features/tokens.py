@@ -9,7 +9,6 @@ from typing import Any
 
 import cython
 import numpy as np
-from numpy.typing import NDArray
 
 from streamsvm.features.vocabulary import caseless_fingerprint, fingerprint
 
@@ -22,9 +21,8 @@ if not cython.compiled:
     from streamsvm.records.columns import Texts
 
 LONGEST = 100  # a longer string is no category, and a longer word is cut
-TOKEN = np.dtype(
-    [("key", np.uint64), ("start", np.intc), ("length", np.short), ("is_word", np.short)]
-)
+SPAN = np.dtype([("start", np.intc), ("length", np.short), ("is_word", np.short)])
+WORTH_THE_WAIT = 2**14  # fewer letters take less time to cut than the GIL takes to come back
 IN_WORD = [ord(c.lower()) if c.isalnum() or c == "_" else 0 for c in map(chr, range(128))]
 PLAIN_WORD, ASCII, OTHER = 0, 1, 2
 """What a row of text is known to be. One that is merely ASCII may spell a number or a time. The
@@ -39,20 +37,31 @@ def _in_word(letter: int) -> int:
     return lower if is_alnum(letter) else 0
 
 
+def _is_ascii(text: Any, size: int) -> bool:
+    bits = 0
+    for at in range(size):
+        bits |= text[at]
+    return bits < 128
+
+
 class Tokens:
-    """The first `size` entries of `found`, from one string or from many."""
+    """The first `size` entries of `keys` and `spans`, from one string or from many."""
 
-    def __init__(self, ignores_case: bool) -> None:
+    def __init__(self, ignores_case: bool, room: int = 1) -> None:
         self.ignores_case = ignores_case
-        self.found: Any = np.empty(1, TOKEN)
+        self.keys: Any = np.empty(room, np.uint64)
+        self.spans: Any = np.empty(room, SPAN)
         self.size = 0
 
-    def clear(self, strings: int, letters: int) -> None:
-        """Start again, with room for the tokens of this many strings and letters in all."""
-        self.size = 0
-        most = 2 * strings + letters // 2
-        if most > len(self.found):
-            self.found = np.empty(most, TOKEN)
+    def has_room(self, letters: int) -> bool:
+        """Whether the tokens of one more string of this length will fit."""
+        return bool(self.size + 2 + letters // 2 <= self.keys.shape[0])
+
+    def reserve(self, letters: int) -> None:
+        if not self.has_room(letters):
+            room = 2 * self.size + 2 + letters // 2
+            self.spans = np.resize(self.spans, room)
+            self.keys = np.resize(self.keys, room)  # last, as its length tells the room
 
     def scan(self, prefix: int, text: Any, width: int, start: int, stop: int) -> None:
         """Add the tokens of `text[start:stop]`, after the fingerprint `prefix`."""
@@ -82,20 +91,19 @@ class Tokens:
                 key = extend(key, letter)
 
     def _push(self, key: int, start: int, stop: int, is_word: bool) -> None:
-        token: Any = cython.address(self.found[self.size])
-        token.key, token.start, token.length, token.is_word = key, start, stop - start, is_word
+        self.keys[self.size] = key
+        span: Any = cython.address(self.spans[self.size])
+        span.start, span.length, span.is_word = start, stop - start, is_word
         self.size += 1
 
     def look_up(self, vocabulary: Vocabulary, slots: Any) -> None:
-        """Find all slots in one tight loop, where the processor can wait for many at once."""
-        for k in range(self.size):
-            slots[k] = vocabulary.find(self.found[k].key)
+        vocabulary.find_all(cython.address(self.keys[0]), self.size, slots)
 
     def spell(self, k: int, text: Any, width: int) -> str:
         letters = []
-        for at in range(self.found[k].start, self.found[k].start + self.found[k].length):
+        for at in range(self.spans[k].start, self.spans[k].start + self.spans[k].length):
             letter = letter_at(width, text, at)
-            letters.append(chr(_in_word(letter) if self.found[k].is_word else letter))
+            letters.append(chr(_in_word(letter) if self.spans[k].is_word else letter))
         return "".join(letters)
 
 
@@ -105,30 +113,34 @@ class TokenizedTexts(Texts):
     That is done at once and without the GIL, so that a reading thread can do it.
     """
 
-    def __init__(
-        self, name: Hashable, offsets: NDArray[Any], data: Any, ignores_case: bool = True
-    ) -> None:
+    def __init__(self, name: Hashable, offsets: Any, data: Any, ignores_case: bool = True) -> None:
         Texts.__init__(self, offsets, data)
         self.name = str(name)
         self.prefix = caseless_fingerprint(f"{name}=") if ignores_case else fingerprint(f"{name}=")
-        self.ends = np.zeros(len(offsets), np.intc)
+        self.ends = np.empty(len(offsets), np.intc)
         """Where each row's tokens end, and the next one's begin."""
-        self.sorts = np.full(len(offsets), PLAIN_WORD, np.uint8)
-        letters = np.asarray(self.data)[self.offsets[0] : self.offsets[len(self)]]
-        others = self.offsets[0] + np.flatnonzero(letters > 127)
-        np.asarray(self.sorts)[np.searchsorted(self.offsets, others, "right") - 1] = OTHER
-        self.tokens = Tokens(ignores_case)
-        self.tokens.clear(len(self), len(letters))
-        with cython.nogil:
+        self.sorts = np.empty(len(offsets), np.uint8)
+        letters = self.offsets[len(self)] - self.offsets[0]
+        self.tokens = Tokens(ignores_case, len(offsets) + letters // 4 + LONGEST)
+        if letters < WORTH_THE_WAIT:
             self._tokenize()
+        else:
+            with cython.nogil:
+                self._tokenize()
 
-    def _tokenize(self) -> None:
+    def _tokenize(self) -> int:
         text = cython.address(self.data[0])
+        self.ends[0] = 0
         for i in range(self.offsets.shape[0] - 1):
             start, stop = self.offsets[i], self.offsets[i + 1]
-            if self.sorts[i] != OTHER and is_not_as_written(text + start, stop - start):
+            size = stop - start
+            if not _is_ascii(text + start, size) or is_not_as_written(text + start, size):
                 self.sorts[i] = OTHER
-            if self.sorts[i] != OTHER:
+            else:
+                if not self.tokens.has_room(size):
+                    with cython.gil:
+                        self.tokens.reserve(size)
                 self.tokens.scan(self.prefix, text, 1, start, stop)
-                self.sorts[i] = ASCII if outline(text + start, stop - start) else PLAIN_WORD
+                self.sorts[i] = ASCII if outline(text + start, size) else PLAIN_WORD
             self.ends[i + 1] = self.tokens.size
+        return 0

@@ -1,7 +1,10 @@
 cimport cython
 from libc.stdint cimport int64_t, uint64_t
 
+from streamsvm.features.vector cimport prefetch
+
 cdef uint64_t FNV_BASIS, GOLDEN
+cdef Py_ssize_t AHEAD
 
 cpdef uint64_t scramble(uint64_t key) noexcept
 
@@ -47,6 +50,8 @@ cdef class Vocabulary:
     @cython.locals(slot=Py_ssize_t, index="int[::1]", shift=int)
     cdef int _reindex(self, uint64_t[::1] keys) except -1
 
+    cdef inline Py_ssize_t _home(self, uint64_t key) noexcept
+
     @cython.locals(at=Py_ssize_t)
     cdef inline Py_ssize_t _place(self, uint64_t key) noexcept
 
@@ -56,6 +61,9 @@ cdef class Vocabulary:
     cdef Py_ssize_t width_with(self, Py_ssize_t more) noexcept
     cdef int own_slot(self, uint64_t key) noexcept
     cdef int find(self, uint64_t key) noexcept
+
+    @cython.locals(k=Py_ssize_t)
+    cdef void find_all(self, const uint64_t* keys, Py_ssize_t count, int* slots) noexcept
 
     @cython.locals(slot=Py_ssize_t, key=uint64_t)
     cdef int admit(self, dict fresh) except -1

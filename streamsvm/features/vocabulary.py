@@ -17,10 +17,12 @@ from streamsvm.features.vector import grown
 from streamsvm.store.packing import frozen
 
 if not cython.compiled:
+    from cython.cimports.streamsvm.features.vector import prefetch
     from cython.cimports.streamsvm.features.vocabulary import extend, lower_case
 
 FNV_BASIS = 0xCBF29CE484222325
 GOLDEN = 0x9E3779B97F4A7C15
+AHEAD = 16
 
 
 def scramble(key: int) -> int:
@@ -104,9 +106,12 @@ class Vocabulary:
         for slot in range(len(self.names)):
             self.index[self._place(self.keys[slot])] = slot + 1
 
+    def _home(self, key: int) -> int:
+        return (key ^ key >> 32) * self.salt >> self.shift
+
     def _place(self, key: int) -> int:
         """Where `key` is in the index, or the empty place where it would go."""
-        at = (key ^ key >> 32) * self.salt >> self.shift
+        at = self._home(key)
         while self.index[at] and self.keys[self.index[at] - 1] != key:
             at = (at + 1) & (len(self.index) - 1)
         return at
@@ -143,6 +148,13 @@ class Vocabulary:
         if slot < 0 and self.is_full():
             return self.limit + ((scramble(key) >> 32) * self.limit >> 32)
         return slot
+
+    def find_all(self, keys: Any, count: int, slots: Any) -> None:
+        """`find` for C arrays, in one tight loop, where the processor can wait for many at once."""
+        for k in range(count):
+            if k + AHEAD < count:
+                prefetch(cython.address(self.index[self._home(keys[k + AHEAD])]))
+            slots[k] = self.find(keys[k])
 
     def admit(self, fresh: dict[int, Hashable]) -> None:
         """Give slots to these new names, by fingerprint: to all that fit or, on error, none."""

@@ -9,15 +9,19 @@ cdef class Column:
 
 
 cdef class Numbers(Column):
-    cdef readonly const double[:] array
+    cdef readonly const double[::1] array
     cdef readonly Column others
 
     cpdef object get(self, Py_ssize_t i)
 
 
+@cython.locals(checked="const int[::1]", i=Py_ssize_t, lowest=int, highest=int)
+cdef const int[::1] _checked(object codes, Py_ssize_t count)
+
+
 cdef class Values(Column):
     cdef readonly list values
-    cdef readonly const int[:] codes
+    cdef readonly const int[::1] codes
 
     cpdef object get(self, Py_ssize_t i)
 
@@ -27,4 +31,11 @@ cdef class Texts(Column):
     cdef readonly const unsigned char[::1] data
 
     @cython.locals(letters=cython.p_const_void)
+    cpdef object get(self, Py_ssize_t i)
+
+
+cdef class CodedTexts(Column):
+    cdef readonly Texts dictionary
+    cdef readonly const int[::1] codes
+
     cpdef object get(self, Py_ssize_t i)

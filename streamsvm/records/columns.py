@@ -23,8 +23,8 @@ class Column:
 class Numbers(Column):
     """NaN is absent, unless `others` has a value in that row, such as a stray word."""
 
-    def __init__(self, array: NDArray[Any], others: "Values | None" = None) -> None:
-        self.array = np.asarray(array, np.float64)
+    def __init__(self, array: NDArray[Any], others: "Values | CodedTexts | None" = None) -> None:
+        self.array = np.ascontiguousarray(array, np.float64)
         self.others = others
         if others is not None and len(others) != len(array):
             raise ValueError("the numbers and the other values differ in length")
@@ -39,14 +39,23 @@ class Numbers(Column):
         return None if self.others is None else self.others.get(i)
 
 
+def _checked(codes: Any, count: int) -> Any:
+    """As C integers, each of which is -1 or below `count`."""
+    checked = np.ascontiguousarray(codes, np.intc)
+    lowest = highest = -1
+    for i in range(len(checked)):  # numpy would give up the GIL, which is slow to get back
+        lowest, highest = min(lowest, checked[i]), max(highest, checked[i])
+    if lowest < -1 or highest >= count:
+        raise IndexError("a code has no value")
+    return checked
+
+
 class Values(Column):
     """Any Python values. With `codes`, row i holds `values[codes[i]]`, and -1 is absent."""
 
     def __init__(self, values: list[Any], codes: NDArray[Any] | None = None) -> None:
         self.values = values
-        self.codes = np.asarray(np.arange(len(values)) if codes is None else codes, np.intc)
-        if len(self.codes) and np.max(self.codes) >= len(values):
-            raise IndexError("a code has no value")
+        self.codes = _checked(np.arange(len(values)) if codes is None else codes, len(values))
 
     def __len__(self) -> int:
         return len(self.codes)
@@ -59,9 +68,9 @@ class Values(Column):
 class Texts(Column):
     """Strings as Arrow keeps them: row i is the UTF-8 in `data[offsets[i]:offsets[i + 1]]`."""
 
-    def __init__(self, offsets: NDArray[Any], data: Any) -> None:
+    def __init__(self, offsets: Any, data: Any) -> None:
         self.offsets = offsets
-        self.data = np.frombuffer(data or b" ", np.uint8)
+        self.data = np.frombuffer(data if data is not None and len(data) else b" ", np.uint8)
 
     def __len__(self) -> int:
         return len(self.offsets) - 1
@@ -72,3 +81,21 @@ class Texts(Column):
             return None
         letters = cython.address(self.data[start])
         return decode_utf8(letters, stop - start, b"replace")
+
+    def as_list(self) -> list[str]:
+        return [self.get(i) or "" for i in range(len(self))]
+
+
+class CodedTexts(Column):
+    """Row i holds the string `dictionary[codes[i]]`, and -1 is absent."""
+
+    def __init__(self, dictionary: Texts, codes: NDArray[Any]) -> None:
+        self.dictionary = dictionary
+        self.codes = _checked(codes, len(dictionary))
+
+    def __len__(self) -> int:
+        return len(self.codes)
+
+    def get(self, i: int) -> Any:
+        code = self.codes[i]
+        return self.dictionary.get(code) if code >= 0 else None

@@ -42,7 +42,7 @@ def test_heavy_and_light_parquet_columns_stay_in_step(save, tmp_path, monkeypatc
     rows = records(1000)
     parquet.write_table(pa.Table.from_pylist(rows), tmp_path / "a.parquet", row_group_size=700)
     expected = learn(save("a.csv", as_csv(rows))).model
-    monkeypatch.setattr("streamsvm_adapters.files.formats.parquet._HEAVY_BYTES", 0)
+    monkeypatch.setattr("streamsvm_adapters.files.formats.parquet.groups._HEAVY_BYTES", 0)
     for size in (1, 900, 5000, 2**22):
         assert learn(tmp_path / "a.parquet", block_size=size).model == expected
 

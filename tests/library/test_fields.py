@@ -15,7 +15,7 @@ from river import stream
 from streamsvm import OnlineSVM, RecordError, SettingsError, replay
 from streamsvm.features.tokens import TokenizedTexts
 from streamsvm.protocols import Batch, Records
-from streamsvm.records.columns import Numbers, Texts, Values
+from streamsvm.records.columns import CodedTexts, Numbers, Texts, Values
 from streamsvm.records.rows import Table
 from streamsvm.records.values import interpret
 from tests.library.support import new_run, run_state, send, state, train
@@ -216,6 +216,7 @@ def test_every_sort_of_column_gives_what_its_strings_do(texts, declared):
         Texts(offsets, data),
         TokenizedTexts("t", offsets, data),
         TokenizedTexts("another name", offsets, data),
+        CodedTexts(Texts(offsets, data), np.array([texts.index(text) for text in texts])),
     ]
     states = set()
     for column in columns:

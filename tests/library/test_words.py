@@ -114,3 +114,13 @@ def test_the_probation_outlasts_saving_and_merging():
     assert state(parts[0]) == state(train(OnlineSVM(), samples))
     merged = merge_learners(half._learner, [part._learner for part in parts])
     assert merged.encoder.fields.seldom_repeating() == ["order"]
+
+
+def test_a_word_counts_once_in_each_text_however_many_texts_have_passed():
+    model = train(OnlineSVM(), [({"a": "rare word"}, True), ({"a": "other words"}, False)])
+    score = model.decision_one({"a": "rare rare"})
+    for between in (2**16 - 2, 2**16 - 1):
+        for _ in range(between):
+            model.decision_one({"a": "other words"})
+        assert model.decision_one({"a": "rare rare"}) == score
+    assert score != model.decision_one({})

@@ -113,7 +113,6 @@ class _Reader:
             uses=uses,
             skip=0,
             head=[],
-            numeric=set(),
             spellings={},
         )
         self._bulk = BulkReader(layout, context.numbers_as_text)

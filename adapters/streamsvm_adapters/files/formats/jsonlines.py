@@ -1,31 +1,29 @@
 """JSON Lines. Records of the file's usual shape are read as columns, all others one by one."""
 
-from collections import defaultdict
 from collections.abc import Callable, Iterator
-from contextlib import suppress
 from functools import partial
 from itertools import islice
 from typing import Any, NamedTuple
 
+import numpy as np
 from pydantic_core import from_json, to_json
 
-from streamsvm.errors import RecordError
 from streamsvm.features.tokens import TokenizedTexts
 from streamsvm.records.batch import HEAD_RECORDS, Head
+from streamsvm.records.columns import Texts
 from streamsvm.records.decoding import decode_each, parse_messages
 from streamsvm.records.rows import Table
 from streamsvm.records.schema import Schema
-from streamsvm.records.values import MAX_DEPTH, MAX_FIELDS, flatten, is_spark_vector
+from streamsvm.records.values import MAX_DEPTH, MAX_FIELDS, is_spark_vector
 from streamsvm.settings import Rules
 from streamsvm_adapters.files.formats.reading import (
-    FEW_WORDS,
     Context,
     LineBatch,
     Reading,
     batches,
     filled_lines,
 )
-from streamsvm_adapters.files.scanners.json_lines import JsonLines
+from streamsvm_adapters.files.scanners.json_lines import JsonLines, plain_strings
 from streamsvm_adapters.files.text import Block, Text
 from streamsvm_adapters.messages.decoder import Decoder
 from streamsvm_adapters.messages.envelopes import Envelopes
@@ -45,7 +43,8 @@ class _Part(NamedTuple):
     """Empty for an element of a list."""
     role: str
     """As `JsonLines` has it, or `vector` for one of Spark's, which it cannot read."""
-    is_free_text: bool = False
+    has_role: bool = False
+    """Whether it is the label, weight, id or time."""
 
 
 def read(text: Text, start: Block, context: Context) -> Reading:
@@ -61,12 +60,11 @@ def read(text: Text, start: Block, context: Context) -> Reading:
     uses = uses_of((part.name for part in shape), context.schema)
     if not _is_table(shape, uses, context.schema):
         return Reading(head, batches(text, context.block_size, one_by_one))
-    varied = _varied(rows.records)
     for index, part in enumerate(shape):
         if part.role in "nv":
-            is_free_text = part.name in varied and uses[part.name] is not Use.ROLE
-            is_parsed = uses[part.name] is Use.FEATURE and not (is_free_text and part.key)
-            shape[index] = part._replace(role="n" if is_parsed else "v", is_free_text=is_free_text)
+            use = uses[part.name]
+            role = "n" if use is Use.FEATURE else "v"
+            shape[index] = part._replace(role=role, has_role=use is Use.ROLE)
     in_bulk = partial(_columns, shape, context.schema.rules)
     return Reading(head, batches(text, context.block_size, one_by_one, in_bulk))
 
@@ -109,21 +107,6 @@ def _joint_shape(shapes: list[list[_Part]]) -> list[_Part]:
     return joint
 
 
-def _varied(records: list[Any]) -> set[str]:
-    """The fields that have many different strings, and more strings than numbers."""
-    values = defaultdict(list)
-    for record in records:
-        with suppress(RecordError):
-            for name, value in flatten(record, {}).items():
-                values[name].append(value)
-    texts = {name: [one for one in found if type(one) is str] for name, found in values.items()}
-    return {
-        name
-        for name, found in texts.items()
-        if len(set(found)) > FEW_WORDS and 2 * len(found) > len(values[name])
-    }
-
-
 def _is_table(shape: list[_Part], uses: dict[str, Use], schema: Schema) -> bool:
     """Whether columns with dotted names mean what such records do. Tags and vectors do not."""
     scalars = [part for part in shape if part.role in "nv"]
@@ -164,26 +147,21 @@ def _columns(shape: list[_Part], rules: Rules, block: Block) -> LineBatch | None
     for index, part in enumerate(shape):
         if part.role not in "nv":
             continue
-        if not part.key and lines.grid.span_sizes[index]:
+        if not part.key and lines.grid.has_words[index]:
             return None  # a list with text in it may be one of tags
         try:
-            columns[part.name] = _free_text(lines, index, part) or lines.grid.column(index, _values)
+            columns[part.name] = lines.grid.column(index, partial(_distinct, part))
         except ValueError:
             return None
     return JsonBatch(Table(columns, len(block)), block=block)
 
 
-def _free_text(lines: JsonLines, index: int, part: _Part) -> TokenizedTexts | None:
-    """The part's strings as they stand, if they are printable ASCII and have no escapes."""
-    found = lines.texts(index) if part.is_free_text and part.role == "v" else None
-    if found is None:
-        return None
-    offsets, letters = found
-    if ((letters < ord(" ")) | (letters > 127) | (letters == ord("\\"))).any():
-        return None
-    return TokenizedTexts(part.name, offsets, letters.data)
-
-
-def _values(scalars: list[bytes]) -> list[Any]:
-    values: list[Any] = from_json(b"[%b]" % b",".join(scalars), cache_strings=False)
+def _distinct(part: _Part, scalars: Texts) -> Texts | list[Any]:
+    """The values of a part's distinct scalars. Plain strings stay bytes."""
+    if not part.has_role and (strings := plain_strings(scalars)) is not None:
+        return TokenizedTexts(part.name, strings.offsets, strings.data)
+    offsets = np.asarray(scalars.offsets)
+    letters = np.asarray(scalars.data)[offsets[0] : offsets[-1]]
+    listed = np.insert(letters, offsets[1:-1] - offsets[0], ord(","))
+    values: list[Any] = from_json(b"[%b]" % listed.tobytes(), cache_strings=False)
     return values

@@ -16,8 +16,6 @@ from streamsvm_adapters.files.text import ENCODING_ADVICE, Block, Text
 
 BLOCK_SIZE = 4 * 2**20
 MOST_ROWS = 2**16
-FEW_WORDS = 32
-"""With up to this many distinct words in the first records, a column is coded as a dictionary."""
 _PIECES_PER_BLOCK = 128
 
 

@@ -43,19 +43,20 @@ class _Reader:
         self._vw, self._namespaces = vw, namespaces
         self._lines = SparseLines(vw)
         self._names: list[str] = []
+        self._spaces: list[str] = []
 
     def read(self, block: Block) -> LineBatch:
         if len(self._names) > _MOST_NAMES or self._lines.is_full:
-            self._lines, self._names = SparseLines(self._vw), []
+            self._lines, self._names, self._spaces = SparseLines(self._vw), [], []
         lines = self._lines
         block = block.first(lines.scan(block.data, block.starts))
-        self._names.extend(map(self._name, lines.names.since(len(self._names))))
+        self._take_new_names()
 
         firsts = np.flatnonzero(np.asarray(lines.faults)[: len(block)] != Fault.BLANK)
         indptr = np.append(np.asarray(lines.indptr)[firsts], lines.indptr[len(block)])
         indices, values = (np.array(one[: indptr[-1]]) for one in (lines.indices, lines.values))
         features = Sparse(self._names, indptr, indices, values)
-        words = [word.decode(errors="replace") for word in lines.words.since(0)]
+        words = lines.words.since(0)
         weights, tags = np.asarray(lines.weights)[firsts], np.asarray(lines.tags)[firsts]
         samples = Samples(
             features,
@@ -74,12 +75,19 @@ class _Reader:
         batch.reject_other_encodings()
         return batch
 
-    def _name(self, token: bytes) -> str:
+    def _take_new_names(self) -> None:
         """A LIBSVM index as it is; `|namespace feature:word` as `namespace.feature=word`."""
-        text = token.decode(errors="replace")
-        if not self._vw:
-            return text.lstrip("0") or "0"
-        namespace, _, feature = text[1:].replace("\t", " ").replace(":", "=", 1).partition(" ")
+        names, known = self._lines.names, len(self._names)
+        features = names.since(known)
+        if self._vw:
+            self._spaces += self._lines.spaces.since(len(self._spaces))
+            spaces = np.asarray(names.groups)[known : names.count].tolist()
+            self._names += map(self._name, map(self._spaces.__getitem__, spaces), features)
+        else:
+            self._names += (index.lstrip("0") or "0" for index in features)
+
+    def _name(self, namespace: str, feature: str) -> str:
+        feature = feature.replace(":", "=", 1)
         name = f"{namespace}.{feature}" if namespace else feature
         if "." in feature and self._is_taken(name, namespace):
             return f"{namespace}^{feature}"

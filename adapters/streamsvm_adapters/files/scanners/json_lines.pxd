@@ -1,18 +1,28 @@
 cimport cython
-from libc.math cimport NAN, isfinite
+from libc.math cimport isfinite
 from libc.string cimport memcpy
 
 from streamsvm_adapters.files.scanners.grid cimport Grid
-from streamsvm_adapters.files.scanners.lexing cimport Bytes, number
+from streamsvm_adapters.files.scanners.lexing cimport Bytes, first_of, number, word_at
 
 
-cdef Bytes _past_spaces(Bytes p) noexcept nogil
+cdef inline Bytes _past_spaces(Bytes p) noexcept nogil
 
 @cython.locals(digits=Bytes, end=Bytes)
-cdef Bytes _past_number(Bytes p, double* result) noexcept nogil
+cdef inline Bytes _past_number(Bytes p, Bytes limit, double* result) noexcept nogil
 
 @cython.locals(end=Bytes)
-cdef Bytes _past_scalar(Bytes p) noexcept nogil
+cdef Bytes _past_scalar(Bytes p, Bytes limit) noexcept nogil
+
+@cython.locals(
+    starts="const int[::1]", source="const unsigned char[::1]", offsets="int[::1]",
+    letters="unsigned char[::1]", count=Py_ssize_t, i=Py_ssize_t, size=Py_ssize_t, inside=Bytes,
+    is_plain=bint,
+)
+cpdef object plain_strings(object scalars)
+
+@cython.locals(faults=cython.uchar, at=Py_ssize_t)
+cdef bint _is_printable(Bytes p, Py_ssize_t size) noexcept nogil
 
 
 @cython.final
@@ -26,16 +36,10 @@ cdef class JsonLines:
     cpdef bint scan(self) except -1
 
     @cython.locals(
-        numbers=cython.p_double, part=Py_ssize_t, role=cython.uchar, first=bint, absent=int,
-        at=Bytes, end=Bytes,
+        value=double, part=Py_ssize_t, role=cython.uchar, first=bint, absent=int,
+        at=Bytes, end=Bytes, limit=Bytes,
     )
-    cdef Bytes _line(self, Bytes p, Py_ssize_t row) noexcept nogil
+    cdef Bytes _line(self, Bytes p, Py_ssize_t row) except? NULL nogil
 
-    @cython.locals(
-        grid=Grid, letters=cython.uchar[::1], offsets=cython.int[::1], size=Py_ssize_t,
-        row=Py_ssize_t, start=int, end=int, inside=int,
-    )
-    cpdef object texts(self, Py_ssize_t part)
-
-    @cython.locals(i=Py_ssize_t)
-    cdef Bytes _value(self, Bytes p, Py_ssize_t part, bint first) noexcept nogil
+    @cython.locals(key=Bytes, left=Py_ssize_t, size=Py_ssize_t)
+    cdef inline Bytes _value(self, Bytes p, Py_ssize_t part, bint first) noexcept nogil

@@ -14,8 +14,10 @@ if not cython.compiled:
 
     from cython.cimports.libc.stdio import snprintf
     from cython.cimports.streamsvm.features.vector import prefetch
+    from cython.cimports.streamsvm_adapters.files.scanners.lexing import end_of_word
 
-    from streamsvm_adapters.files.scanners.lexing import Interner, number
+    from streamsvm_adapters.files.scanners.interner import Interner
+    from streamsvm_adapters.files.scanners.lexing import number
 
 Pointer = Any
 
@@ -24,6 +26,7 @@ MAX_RECORD_BYTES = limits.MAX_RECORD_BYTES
 MAX_NAME = limits.MAX_NAME
 MOST_NAME_BYTES = 2**25
 """A scan ends early once the names take this much: a namespace is part of each of its names."""
+ENTRY_BYTES = 64  # about what keeping a namespace takes, besides its letters
 
 
 class Fault(IntEnum):
@@ -35,7 +38,7 @@ SOUND, BLANK, TOO_LARGE, LONG_NAME, NO_BAR, BAD_HEADER, BAD_FEATURE, REPEATED = 
 
 class SparseLines:
     """Turns blocks of lines into compressed sparse rows. Each scan overwrites the last, but
-    for `names`.
+    for `names` and `spaces`. The group of a name is the code of its namespace in `spaces`.
 
     `labels` and `tags` are codes in `words`. A line that is not sound has no entries, and
     `columns` tells where its fault is.
@@ -46,13 +49,15 @@ class SparseLines:
 
     def __init__(self, vw: bool) -> None:
         self.vw = vw
-        self.names = Interner()
+        self.names, self.spaces = Interner(), Interner()
+        self.name_bytes = 0
+        """How long the names are together, each with its namespace."""
         self.by_index = np.zeros(2**19, np.intc)
         """A short cut to one more than a LIBSVM index's code. All large ones share the last."""
-        self.seen = np.zeros(1024, np.longlong)
-        """Where each name last stood, counting all entries ever from 1."""
+        self.seen = np.zeros(1024, np.intc)
+        """Where each name last stood among the entries, of this scan or an earlier one."""
         self.indices, self.values = np.empty(0, np.intc), np.empty(0)
-        self.base = self.size = 0
+        self.size = 0
         self.is_full = False
 
     def scan(self, data: bytes, starts: Any) -> int:
@@ -65,9 +70,9 @@ class SparseLines:
             self.values = np.empty(len(data))
         self.labels, self.tags, self.faults, self.columns = np.full((4, lines), -1, np.intc)
         self.weights = np.full(lines, NAN)
-        self.base += self.size
         self.size = 0
         text: Pointer = data
+        self.limit = text + len(data)
         with cython.nogil:
             for row in range(lines):
                 self.row = row
@@ -80,23 +85,22 @@ class SparseLines:
                 else:
                     fault = self._vw(self.at) if self.vw else self._libsvm(self.at)
                 if fault != SOUND:
-                    self.base += self.size - self.indptr[row]
                     self.size = self.indptr[row]
                 self.faults[row] = fault
                 self.columns[row] = self.at - line
                 self.indptr[row + 1] = self.size
-                if self.names.starts[self.names.count] > MOST_NAME_BYTES:
+                if self.name_bytes > MOST_NAME_BYTES:
                     self.is_full = True
                     return row + 1
         return lines
 
     def _libsvm(self, p: Pointer) -> int:
         """`label qid:7 index:value ... # comment`"""
-        end = _past_word(p, ord(":"), ord("#"))
+        end = end_of_word(p, self.limit, ord(":"), ord("#"))
         if end[0] != ord(":"):
-            self.labels[self.row] = self.words.code(p, end - p)
+            self.labels[self.row] = self.words.code(0, p, end - p, self.limit)
             p = _past_spaces(end)
-        value = 0.0
+        value, highest, noted = 0.0, -1, self.size
         while p[0] != ord("\n") and p[0] != ord("#"):
             self.at = p
             end, index = p, 0
@@ -104,17 +108,25 @@ class SparseLines:
                 index = min(10 * index + (end[0] - ord("0")), self.by_index.shape[0] - 1)
                 end += 1
             if p[0] == ord("q") and p[1] == ord("i") and p[2] == ord("d") and p[3] == ord(":"):
-                p = _past_spaces(_past_word(p, ord("#"), ord("#")))
+                p = _past_spaces(end_of_word(p, self.limit, ord("#"), ord("#")))
                 continue
             if end == p or end[0] != ord(":"):
                 return BAD_FEATURE
-            after = _past_value(end + 1, cython.address(value), ord("#"))
+            after = _past_value(end + 1, self.limit, cython.address(value), ord("#"))
             if after == cython.NULL:
                 return BAD_FEATURE
             if self.by_index[index] == 0 or index == self.by_index.shape[0] - 1:
-                self.by_index[index] = self.names.code(p, end - p) + 1
-            if not self._add(self.by_index[index] - 1, value):
-                return REPEATED
+                key = self.names.expect(0, p, end - p, self.limit)
+                self.by_index[index] = self._code(key, 0, p, end - p) + 1
+            code = self.by_index[index] - 1
+            if index <= highest:  # only then can it be a repeat
+                while noted < self.size:
+                    self.seen[self.indices[noted]] = noted
+                    noted += 1
+                if self._earlier(code) >= 0:
+                    return REPEATED
+            highest = max(highest, index)
+            self._append(code, value)
             p = _past_spaces(after)
         return SOUND
 
@@ -129,13 +141,13 @@ class SparseLines:
         count, amount = 0, 0.0
         while p != bar:
             self.at = p
-            end = _past_word(p, ord("|"), ord("|"))
+            end = end_of_word(p, self.limit, ord("|"), ord("|"))
             if _is_tag(p, bar):
                 p += p[0] == ord("'")
-                self.tags[self.row] = self.words.code(p, end - p)
+                self.tags[self.row] = self.words.code(0, p, end - p, self.limit)
             elif count == 0:
-                self.labels[self.row] = self.words.code(p, end - p)
-            elif count > 2 or number(p, cython.address(amount), ord("."), True) != end:
+                self.labels[self.row] = self.words.code(0, p, end - p, self.limit)
+            elif count > 2 or number(p, self.limit, cython.address(amount), ord("."), True) != end:
                 return BAD_HEADER
             elif count == 1:
                 self.weights[self.row] = amount
@@ -144,27 +156,28 @@ class SparseLines:
         return self._namespaces(bar)
 
     def _namespaces(self, p: Pointer) -> int:
-        space = p
-        space_size = count = spelled = unnamed = 0
+        space = space_size = count = spelled = unnamed = 0
         scale = value = 1.0
         while p[0] != ord("\n"):
             self.at = p
-            end = after = _past_word(p + (p[0] == ord("|")), ord(":"), ord("|"))
+            end = after = end_of_word(p + (p[0] == ord("|")), self.limit, ord(":"), ord("|"))
             value = 1.0
             if end[0] == ord(":"):
-                after = _past_value(end + 1, cython.address(value), ord("|"))
+                after = _past_value(end + 1, self.limit, cython.address(value), ord("|"))
             if p[0] == ord("|"):
                 if after == cython.NULL:
                     return BAD_FEATURE
-                space, space_size, scale, unnamed = p, end - p, value, 0
+                space_size, scale, unnamed = end - p, value, 0
+                if space_size <= 4 * MAX_NAME:  # or else its first feature is refused
+                    space = self._space(p + 1, space_size - 1)
                 p = _past_spaces(after)
                 continue
             if after != cython.NULL:
                 value *= scale
-            elif number(end + 1, cython.address(value), ord("."), True) != end + 1:
+            elif number(end + 1, self.limit, cython.address(value), ord("."), True) != end + 1:
                 return BAD_FEATURE
             else:  # as in colour:red, all of which is the name; VW does not scale these
-                end = after = _past_word(end, ord("|"), ord("|"))
+                end = after = end_of_word(end, self.limit, ord("|"), ord("|"))
                 value = 1.0
             spelled += space_size + (end - p)
             if space_size + (end - p) > 4 * MAX_NAME:  # the library counts the characters
@@ -172,13 +185,14 @@ class SparseLines:
             if spelled > MOST_NAME_BYTES:
                 return TOO_LARGE
             feature: Pointer = cython.address(self.waiting[count])
-            feature.space, feature.space_size = space, space_size
-            feature.name, feature.size, feature.value = p - 1, end - p + 1, value
+            feature.space, feature.name, feature.size, feature.value = space, p, end - p, value
+            limit = self.limit
             if end == p:  # as in :3, which VW numbers from 0 within its namespace
                 feature.name = cython.cast(cython.p_uchar, feature.ordinal)
-                feature.size = snprintf(feature.ordinal, 16, " %d", unnamed)
+                feature.size = snprintf(feature.ordinal, 16, "%d", unnamed)
+                limit = feature.name + feature.size
                 unnamed += 1
-            feature.key = self.names.key(space, space_size, feature.name, feature.size)
+            feature.key = self.names.expect(space, feature.name, feature.size, limit)
             count = self._add_waiting(count + 1) if count + 1 == WAITING else count + 1
             p = _past_spaces(after)
         self._add_waiting(count)
@@ -188,26 +202,46 @@ class SparseLines:
         """Names are looked up many at a time, so that their waits for memory overlap."""
         for k in range(count):
             one: Pointer = cython.address(self.waiting[k])
-            one.key = self.names.joined(one.key, one.space, one.space_size, one.name, one.size)
-            prefetch(cython.address(self.seen[0]) + one.key)
+            one.code = self._code(one.key, one.space, one.name, one.size)
+            prefetch(cython.address(self.seen[one.code]))
         for k in range(count):
-            self._add(self.waiting[k].key, self.waiting[k].value)
+            code, value = self.waiting[k].code, self.waiting[k].value
+            earlier = self._earlier(code)
+            if earlier >= 0:
+                self.values[earlier] += value
+            else:
+                self.seen[code] = self.size
+                self._append(code, value)
         return 0
 
-    def _add(self, code: int, value: float) -> int:
-        """Add an entry to the row. If the name is there already, add to its value and return 0."""
-        if code >= self.seen.shape[0]:
-            with cython.gil:
-                self.seen = np.pad(self.seen, (0, code))
-        earlier = self.seen[code] - 1 - self.base
-        if earlier >= self.indptr[self.row]:
-            self.values[earlier] += value
-            return 0
+    def _space(self, name: Pointer, size: int) -> int:
+        known = self.spaces.count
+        code = self.spaces.code(0, name, size, self.limit)
+        self.name_bytes += size + 1 + ENTRY_BYTES if code == known else 0
+        return code
+
+    def _code(self, key: int, space: int, name: Pointer, size: int) -> int:
+        known = self.names.count
+        code = self.names.code_by_key(key, space, name, size)
+        if code == known:
+            self.name_bytes += size
+            if self.vw:
+                self.name_bytes += self.spaces.starts[space + 1] - self.spaces.starts[space] + 2
+            if code >= self.seen.shape[0]:
+                with cython.gil:
+                    self.seen = np.pad(self.seen, (0, code))
+        return code
+
+    def _earlier(self, code: int) -> int:
+        """The entry that this name has in the row, if it was `seen` there, or else -1."""
+        entry: int = self.seen[code]
+        is_in_row = (self.indptr[self.row] <= entry) & (entry < self.size)
+        return entry if is_in_row and self.indices[entry] == code else -1
+
+    def _append(self, code: int, value: float) -> None:
         self.indices[self.size] = code
         self.values[self.size] = value
         self.size += 1
-        self.seen[code] = self.base + self.size
-        return 1
 
 
 def _is_space(c: int) -> bool:
@@ -220,15 +254,9 @@ def _past_spaces(p: Pointer) -> Pointer:
     return p
 
 
-def _past_word(p: Pointer, stop: int, other: int) -> Pointer:
-    while not _is_space(p[0]) and p[0] != ord("\n") and p[0] != stop and p[0] != other:
-        p += 1
-    return p
-
-
 def _is_tag(p: Pointer, bar: Pointer) -> bool:
     """VW takes a word that touches the bar for the tag, even if it is the only one."""
-    return bool(p[0] == ord("'") or _past_word(p, ord("|"), ord("|")) == bar)
+    return bool(p[0] == ord("'") or end_of_word(p, bar + 1, ord("|"), ord("|")) == bar)
 
 
 def _past_remark(start: Pointer, bar: Pointer) -> Pointer:
@@ -240,13 +268,14 @@ def _past_remark(start: Pointer, bar: Pointer) -> Pointer:
     return start if _is_tag(p, bar) else p
 
 
-def _past_value(p: Pointer, result: Pointer, stop: int) -> Pointer:
+def _past_value(p: Pointer, limit: Pointer, result: Pointer, stop: int) -> Pointer:
     """The end of a word that is a number, `nan` or `inf`, or else NULL."""
-    end = number(p, result, ord("."), True)
+    end = number(p, limit, result, ord("."), True)
     if end == p and p[0] in b"nN" and p[1] in b"aA" and p[2] in b"nN":
         result[0] = NAN
         end += 3
     elif end == p and p[0] in b"iI" and p[1] in b"nN" and p[2] in b"fF":
         result[0] = INFINITY
         end += 3
-    return end if end != p and _past_word(end, stop, stop) == end else cython.NULL
+    is_whole_word = _is_space(end[0]) or end[0] == ord("\n") or end[0] == stop
+    return end if end != p and is_whole_word else cython.NULL

@@ -9,9 +9,8 @@ from streamsvm.records import values
 
 if not cython.compiled:
     from math import fabs
-    from math import nan as NAN
 
-    from cython.cimports.libc.string import memcpy
+    from cython.cimports.streamsvm_adapters.files.scanners.lexing import first_of
 
     from streamsvm_adapters.files.scanners.grid import Grid
     from streamsvm_adapters.files.scanners.lexing import number
@@ -22,7 +21,7 @@ LARGEST = values.LARGEST
 
 
 class TableLines:
-    """Fills a grid from a block. A quoted cell's span begins with its opening quote.
+    """Fills a grid from a block. Its words are the cells without their quotes.
 
     `points` has a byte for each column: the decimal mark with which its cells are tried as
     numbers, or 0 to take them all as text.
@@ -35,7 +34,9 @@ class TableLines:
         self.points: Any = points
         self.firsts, self.lasts = np.empty((2, lines), np.intp)
         """The lines on which each record starts and ends."""
-        self.end = self.grid.text + len(data)
+        self.end = self.grid.limit
+        self.unquoted = np.empty(len(data) + 1, np.uint8)
+        """Room for one cell that has escapes."""
         self.line = 0
 
     def scan(self) -> bool:
@@ -53,57 +54,79 @@ class TableLines:
                 p += 1
                 self.line += 1
         self.grid.rows = row
-        return bool(p != cython.NULL and row > 0)
+        if p == cython.NULL or row == 0:
+            return False
+        self.grid.finish()
+        return True
 
     def _record(self, p: Pointer, row: int) -> Pointer:
         """Read the record at `p`. Returns its line feed, the block's end, or NULL."""
-        numbers: Pointer = cython.address(self.grid.numbers[row, 0])
         last = self.points.shape[0] - 1
         for part in range(last + 1):
             stop = self.separator if part < last else ord("\n")
-            end = self._number(p, numbers + part, self.points[part])
-            if end == p or end[0] != stop:
-                end = self._cell(p, row, part)
+            if p[0] == self.quote or p[0] == ord(" "):
+                end = self._dressed_cell(p, row, part)
                 if end == self.end:
                     return end
-                if self.aligned and part == last:
-                    end = self._past_spaces(end)
-                if end[0] != stop or (self.aligned and self._past_spaces(p)[0] == ord("\n")):
+            else:
+                end = self._bare_cell(p, row, part)
+            if self.aligned:
+                end = self._past_spaces(end) if part == last else end
+                if self._past_spaces(p)[0] == ord("\n"):
                     return cython.NULL
+            if end[0] != stop:
+                return cython.NULL
             p = end + 1
         return p - 1
 
     def _number(self, p: Pointer, result: Pointer, point: int) -> Pointer:
         """Past the number at `p`. One that is too large is left for the library to judge."""
-        if point == 0:
+        if point == 0 or p[0] > ord("9"):
             return p
-        end = number(p, result, point, point == ord("."))
+        end = number(p, self.end, result, point, point == ord("."))
         return end if end == p or fabs(result[0]) <= LARGEST else p
 
-    def _cell(self, p: Pointer, row: int, part: int) -> Pointer:
-        """Read any cell that is not a bare number. Returns what follows it."""
-        start = end = inside = self._past_spaces(p)
-        if start[0] == self.quote:
-            inside += 1
-            end = self._closing_quote(inside)
-            if end == self.end:
-                return end
-            after = end + 1 if self.aligned else self._past_spaces(end + 1)
-        else:
-            while end[0] != self.separator and end[0] != ord("\n"):
-                end += 1
-            after = end
-        result = cython.address(self.grid.numbers[row, part])
-        if end == inside:
-            result[0] = NAN
-        elif inside == p or self._number(inside, result, self.points[part]) != end:
-            result[0] = NAN
-            self.grid.set_span(row, part, start, end)
-        return after
+    def _bare_cell(self, p: Pointer, row: int, part: int) -> Pointer:
+        """Read a cell without quotes, and return its end."""
+        value = 0.0
+        end = self._number(p, cython.address(value), self.points[part])
+        if end != p and (end[0] == self.separator or end[0] == ord("\n")):
+            self.grid.set_number(row, part, value)
+            return end
+        end = first_of(p, self.end, self.separator, self.separator)
+        if end != p:
+            self.grid.set_word(row, part, p, end - p, self.end)
+        return end
+
+    def _dressed_cell(self, p: Pointer, row: int, part: int) -> Pointer:
+        """Read a cell that may have spaces before it, or quotes. Returns what follows it."""
+        start = self._past_spaces(p)
+        if start[0] != self.quote:
+            return self._bare_cell(start, row, part)
+        start += 1
+        self.has_escapes = False
+        end = self._closing_quote(start)
+        if end == self.end:
+            return end
+        value = 0.0
+        if self.has_escapes:
+            word: Pointer = cython.address(self.unquoted[0])
+            size = self._unquote(start, end, word)
+            self.grid.set_word(row, part, word, size, word + size)
+        elif end != start and self._number(start, cython.address(value), self.points[part]) == end:
+            self.grid.set_number(row, part, value)
+        elif end != start:
+            self.grid.set_word(row, part, start, end - start, self.end)
+        return end + 1 if self.aligned else self._past_spaces(end + 1)
 
     def _closing_quote(self, p: Pointer) -> Pointer:
-        while p < self.end and not (p[0] == self.quote and p[1] != self.quote):
+        backslash = ord("\\") if self.backslashes else self.quote
+        while p < self.end:
+            p = first_of(p, self.end, self.quote, backslash)
+            if p[0] == self.quote and p[1] != self.quote:
+                break
             self.line += p[0] == ord("\n")
+            self.has_escapes |= self._is_escape(p)
             p += 1 + self._is_escape(p)
         return p
 
@@ -117,22 +140,6 @@ class TableLines:
         while p[0] == ord(" ") and (self.aligned or self.separator != ord(" ")):
             p += 1
         return p
-
-    def texts(self, part: int) -> tuple[Any, Any]:
-        """A column's cells without their quotes: where each begins, and their bytes in a row."""
-        grid = self.grid
-        letters = np.empty(grid.span_sizes[part] + 1, np.uint8)
-        offsets, size = np.zeros(grid.rows + 1, np.intc), 0
-        with cython.nogil:
-            for row in range(grid.rows):
-                p, end = grid.text + grid.spans[part, row, 0], grid.text + grid.spans[part, row, 1]
-                if p[0] == self.quote:
-                    size += self._unquote(p + 1, end, cython.address(letters[size]))
-                else:
-                    memcpy(cython.address(letters[size]), p, end - p)
-                    size += end - p
-                offsets[row + 1] = size
-        return np.asarray(offsets), np.asarray(letters)[:size]
 
     def _unquote(self, p: Pointer, end: Pointer, result: Pointer) -> int:
         """Copy what stands within quotes, and return its size."""

@@ -1,19 +1,17 @@
 """Whole blocks of well-formed records at once, through the compiled scanner."""
 
 from functools import partial
-from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from streamsvm.features.tokens import TokenizedTexts
-from streamsvm.records.columns import Column, Numbers, Values
+from streamsvm.records.columns import CodedTexts, Column, Numbers, Texts, Values
 from streamsvm.records.rows import Table
 from streamsvm.records.values import MAX_RECORD_BYTES, number
 from streamsvm_adapters.files.formats.csv.dates import DateOrder
 from streamsvm_adapters.files.formats.csv.layout import TableLayout
 from streamsvm_adapters.files.formats.csv.numerals import Spelling
-from streamsvm_adapters.files.formats.reading import FEW_WORDS, LineBatch, is_utf8
+from streamsvm_adapters.files.formats.reading import LineBatch, is_utf8
 from streamsvm_adapters.files.scanners.table_lines import TableLines
 from streamsvm_adapters.files.text import Block
 from streamsvm_adapters.uses import Use
@@ -22,17 +20,14 @@ _WITHIN_NUMBERS = "+-.0123456789eE"
 
 
 class BulkReader:
-    """The first records choose how each column is parsed. That changes the speed, and no result."""
-
     def __init__(self, layout: TableLayout, numbers_as_text: bool) -> None:
         self._layout = layout
-        self._free_text = {name for name in layout.columns if _is_free_text(name, layout)}
         points = bytearray(len(layout.header))
         if not numbers_as_text and layout.dialect.separator not in _WITHIN_NUMBERS:
             for name, place in layout.columns.items():
                 spelling = layout.spellings.get(name)
                 mark, unit = spelling if isinstance(spelling, Spelling) else Spelling()
-                may_hold_numbers = layout.uses[name] is Use.FEATURE and name not in self._free_text
+                may_hold_numbers = layout.uses[name] is Use.FEATURE
                 if may_hold_numbers and not unit and mark != layout.dialect.separator:
                     points[place] = ord(mark or ".")
         self._points = bytes(points)
@@ -51,58 +46,55 @@ class BulkReader:
             return None
         if not layout.dialect.backslashes and (firsts != lasts).any() and b'\\"' in block.data:
             return None  # a quote that seems to be open at a line's end may be an escaped one
-        table = Table({name: self._column(name, lines) for name in layout.columns}, count)
+        columns = {
+            name: lines.grid.column(place, partial(self._distinct, name))
+            for name, place in layout.columns.items()
+        }
+        table = Table(columns, count)
         if _may_hold_no_record(table):
             return None
         return LineBatch(table, block=block.first(lasts[-1] + 1), firsts=firsts, lasts=lasts)
 
-    def _column(self, name: str, lines: TableLines) -> Column:
-        place = self._layout.columns[name]
-        if name in self._free_text:
-            offsets, letters = lines.texts(place)
-            mostly_ascii = 2 * np.count_nonzero(letters > 127) < len(offsets)
-            respelled = name in self._layout.spellings and _may_hold_numbers(offsets, letters)
-            if mostly_ascii and not respelled:
-                return TokenizedTexts(name, offsets, letters.data)
-        return lines.grid.column(place, partial(self._cells, name))
-
-    def _cells(self, name: str, spans: list[bytes]) -> list[str]:
-        dialect, texts = self._layout.dialect, map(bytes.decode, spans)
-        cells = [dialect.unquoted(one[1:]) if one[0] == dialect.quote else one for one in texts]
-        return self._layout.respelled(name, cells)
+    def _distinct(self, name: str, cells: Texts) -> Texts | list[str]:
+        """A column's distinct cells. They stay bytes unless Python has to see them."""
+        spelling = self._layout.spellings.get(name)
+        is_respelled = isinstance(spelling, DateOrder) or (
+            spelling is not None and (spelling.unit or _may_hold_numbers(cells))
+        )
+        if is_respelled or self._layout.uses[name] is Use.ROLE:
+            return self._layout.respelled(name, cells.as_list())
+        return TokenizedTexts(name, cells.offsets, cells.data)
 
 
-def _is_free_text(name: str, layout: TableLayout) -> bool:
-    """Whether a column's first cells are too varied for a dictionary, and mostly no numbers."""
-    if layout.uses[name] is Use.ROLE or name in layout.numeric:
-        return False
-    if isinstance(layout.spellings.get(name), DateOrder):
-        return False
-    place = layout.columns[name]
-    return len({cells[place] for cells in layout.head}) > FEW_WORDS
-
-
-def _may_hold_numbers(offsets: NDArray[Any], letters: NDArray[Any]) -> bool:
+def _may_hold_numbers(cells: Texts) -> bool:
     """Whether some cell has none of the letters and signs that no spelling of a number has."""
+    offsets = np.asarray(cells.offsets)
+    letters = np.asarray(cells.data)[offsets[0] : offsets[-1]]
     telling = (letters > ord("9")) & (letters < 128) & (letters | 32 != ord("e"))
-    starts = offsets[:-1][np.diff(offsets) > 0]
-    return not np.logical_or.reduceat(telling, starts).all()
+    return not np.logical_or.reduceat(telling, offsets[:-1] - offsets[0]).all()
 
 
 def _may_hold_no_record(table: Table) -> bool:
     """Whether some row could be bare separators, or the header again."""
     suspects = np.arange(len(table))
-    cheapest_first = [Values, Numbers, TokenizedTexts].index
-    for name, column in sorted(table.columns.items(), key=lambda one: cheapest_first(type(one[1]))):
-        if isinstance(column, Values):
-            empty = np.array([value.strip() in ("", name) for value in column.values] + [True])
-            suspects = suspects[empty[np.asarray(column.codes)[suspects]]]
-        elif isinstance(column, Numbers):
+    for name, column in sorted(table.columns.items(), key=lambda one: _cost(one[1])):
+        if isinstance(column, Numbers):
             numbers = np.asarray(column.array)[suspects]
             suspects = suspects[np.isnan(numbers) | (numbers == number(name))]
-        else:
-            cells = (column[index] or "" for index in suspects.tolist())
-            suspects = suspects[[cell.strip() in ("", name) for cell in cells]]
+        elif isinstance(column, (Values, CodedTexts)):
+            empty = np.array([cell.strip() in ("", name) for cell in _listed(column)] + [True])
+            suspects = suspects[empty[np.asarray(column.codes)[suspects]]]
         if not len(suspects):
             return False
     return True
+
+
+def _cost(column: Column) -> int:
+    """How many strings must be looked at to find a column's empty cells."""
+    if isinstance(column, CodedTexts):
+        return len(column.dictionary)
+    return len(column.values) if isinstance(column, Values) else 0
+
+
+def _listed(column: Values | CodedTexts) -> list[str]:
+    return column.values if isinstance(column, Values) else column.dictionary.as_list()

@@ -37,8 +37,6 @@ class TableLayout:
     """The lines above the first record."""
     head: list[list[str]]
     """The cells of the first records."""
-    numeric: set[str]
-    """The columns in which those are mostly numbers."""
     spellings: Mapping[str, Spelling | dates.DateOrder]
     """How the columns write numbers or dates. One that is not listed is taken as it stands."""
 
@@ -93,9 +91,9 @@ def find_layout(name: str, start: Block, context: Context) -> TableLayout | None
         if uses[title] is not Use.CATEGORY
         and title.casefold() != (schema.rules.id or "").casefold()
     }
-    numeric, of_numbers = numerals.spellings(name, first_cells, dialect.separator, options.decimal)
+    of_numbers = numerals.spellings(name, first_cells, dialect.separator, options.decimal)
     spellings = of_numbers | dates.spellings(first_cells, start.data)
-    return TableLayout(dialect, header, columns, uses, skip, first_rows, numeric, spellings)
+    return TableLayout(dialect, header, columns, uses, skip, first_rows, spellings)
 
 
 def _dialect(top: Block, given: str | None, known: set[str]) -> Dialect:

@@ -59,8 +59,8 @@ class Spelling(NamedTuple):
 
 def spellings(
     file: str, columns: dict[str, list[str]], separator: str, given: str | None
-) -> tuple[set[str], dict[str, Spelling]]:
-    """The columns whose first cells are mostly numbers, and how the columns spell theirs.
+) -> dict[str, Spelling]:
+    """How the columns spell their numbers.
 
     A column's own cells tell its decimal mark, or else those of the other columns do.
     """
@@ -85,7 +85,7 @@ def spellings(
             )
     # Among words, too, 12,5 is a number in a table that has decimal commas.
     among_words = dict.fromkeys(columns, Spelling(",")) if (given or usual) == "," else {}
-    return set(found), among_words | found
+    return among_words | found
 
 
 def _is_plain(cells: list[str]) -> bool:

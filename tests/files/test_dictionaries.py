@@ -1,0 +1,43 @@
+"""The words of a block are numbered, and each column has its own dictionary of them."""
+
+import random
+
+import pytest
+
+from streamsvm_adapters import read
+from tests.files.samples import as_csv, as_jsonl, as_parquet, learn, learn_messages, state
+
+
+def alike_words():
+    """Of every length around a machine word's, and differing in one letter at any place."""
+    stems = ["x" * length for length in range(1, 27)]
+    return stems + [stem[:at] + "y" + stem[at + 1 :] for stem in stems for at in range(len(stem))]
+
+
+@pytest.mark.parametrize(
+    ("name", "write"), [("a.csv", as_csv), ("a.jsonl", as_jsonl), ("a.parquet", as_parquet)]
+)
+def test_words_that_are_nearly_alike_stay_apart(name, write, save, only_in_bulk):
+    rng, words = random.Random(0), alike_words()
+    rows = [
+        {"label": rng.randrange(2), "a": rng.choice(words), "b": rng.choice(words)}
+        for _ in range(3000)
+    ]
+    path = save(name, write(rows))
+    expected = learn_messages(as_jsonl(rows).splitlines())
+    assert expected.summary().features == sum(len({row[k] for row in rows}) for k in "ab")
+    for size in (2000, 2**22):
+        assert learn(path, block_size=size).model == state(expected)
+
+
+def test_vw_names_that_are_nearly_alike_stay_apart(save):
+    words = alike_words()
+    line = f"1 |a {' '.join(words)} |b {' '.join(words)} |a {words[-1]}\t{words[0]}\n"
+    [(x, _)] = read(save("a.vw", line))
+    expected = {f"{space}.{word}": 1 for space in "ab" for word in words}
+    assert x == expected | {f"a.{words[-1]}": 2, f"a.{words[0]}": 2}
+
+
+def test_a_libsvm_index_is_repeated_only_within_its_own_line(replayed):
+    lines = ["1 5:1 3:1 4:1", "0 4:1 5:1 3:1", "1 2:1 9:1 1:1 9:1", "0 1:1 1:2", "1 9:1 1:1 2:1"]
+    assert replayed("a.libsvm", "\n".join(lines)).lines == [3, 4]
