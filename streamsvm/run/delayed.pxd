@@ -17,7 +17,7 @@ cdef class HoldingPass(ImmediatePass):
     @cython.locals(seat=ChallengerSeat)
     cdef Lesson _serve(self, Py_ssize_t i, object x, bytes kept, bint for_blend)
 
-    @cython.locals(seat=ChallengerSeat, number="long long")
+    @cython.locals(seat=ChallengerSeat, number="long long", is_judged=bint)
     cdef int _teach(self, Lesson lesson, object y, double s, object old_label) except -1
 
     cdef bint _teach_or_reject(self, Lesson lesson, object y, double s, object old_label) except -1

@@ -13,6 +13,8 @@ if not cython.compiled:
     from streamsvm.run.immediate import ImmediatePass
     from streamsvm.run.seat import Lesson
 
+NO_ANSWERS: dict[str, Any] = {}
+
 
 class Delayed:
     """The samples that `delay` holds back, oldest first, each with its label and weight."""
@@ -56,7 +58,7 @@ class HoldingPass(ImmediatePass):
             self.reader.from_records,
             self.champion.answer(for_blend),
         )
-        lesson.attachment = None
+        lesson.attachment, lesson.is_of_other_models = None, False
         if self.challengers or kept is not None:
             answers = {}
             for seat in self.challengers:
@@ -68,7 +70,7 @@ class HoldingPass(ImmediatePass):
     def _teach(self, lesson: Lesson, y: Any, s: float, old_label: Any) -> None:
         lesson.label, lesson.weight, lesson.old_label = y, s, old_label
         number, kept = 0, None
-        answers: Any = None
+        answers: Any = NO_ANSWERS
         if lesson.attachment is not None:
             number, answers, kept = unpack(lesson.attachment)
         if kept is not None and self.intake is not None:
@@ -76,9 +78,9 @@ class HoldingPass(ImmediatePass):
             lesson.features = lesson.features if goes_on else None
         self.champion.learn_late(lesson, lesson.answer, True)
         for seat in self.challengers:
-            is_own = number > seat.since and seat.name in answers  # and no namesake's
-            answer, was_ready = answers[seat.name] if is_own else (None, False)
-            seat.follow_late(lesson, answer, was_ready)
+            answer, was_ready = answers.get(seat.name, (None, False))
+            is_judged = answer is not None and number > seat.since
+            seat.follow_late(lesson, answer, is_judged, is_judged and was_ready)
 
     def _teach_or_reject(self, lesson: Lesson, y: Any, s: float, old_label: Any) -> bool:
         """A row that was sound when it came can clash with a kind or label fixed since."""

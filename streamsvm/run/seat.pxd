@@ -12,7 +12,7 @@ cdef int AT_ONCE, LATE, CORRECTION, UNJUDGED
 @cython.final
 cdef class Lesson:
     cdef object features, label, old_label
-    cdef bint from_record
+    cdef bint from_record, is_of_other_models
     cdef list answer
     cdef bytes attachment
     cdef double weight
@@ -54,7 +54,7 @@ cdef class ChallengerSeat(Seat):
     cdef bint follow_answer(self, Py_ssize_t i, object x) except -1
     cdef bint is_ready(self) noexcept
     cdef int follow_at_once(self, Py_ssize_t i) except -1
-    cdef int follow_late(self, Lesson lesson, list answer, bint was_ready) except -1
+    cdef int follow_late(self, Lesson lesson, list answer, bint is_judged, bint is_compared) except -1
     cdef int hear(self, int truth) except -1
     cdef int _write_answer(self) except -1
     cdef void _compare(self, int champions_truth, int truth, int times) noexcept

@@ -19,6 +19,7 @@ if not cython.compiled:
     from streamsvm.model.scores import Scores
 
 NEVER = 2**62
+NO_ANSWER = [0.0, -1, 0]
 OCCASIONS = range(4)
 AT_ONCE, LATE, CORRECTION, UNJUDGED = OCCASIONS
 """What the sample that is being learned is to the metrics."""
@@ -32,6 +33,9 @@ class Lesson:
     from_record: bool
     answer: list[float]
     """The champion's."""
+    is_of_other_models: bool
+    """Whether it was answered before a promotion or a rollback. The metrics still judge those
+    scores, but they say nothing about the calibration of the models that there are now."""
     attachment: bytes | None
     """What the challengers and the pipeline have kept of it."""
     label: Any
@@ -105,7 +109,7 @@ class Seat(Judge):
             self.hear(truth)
         else:
             self.learner.encoder.read(lesson.features, lesson.from_record)
-            self.learner.recall(answer[3 + self.served.size :])
+            self.learner.recall([] if lesson.is_of_other_models else answer[3 + self.served.size :])
             self.learner.test_then_train(lesson.label, truth, lesson.weight, self)
             if not is_new:  # it is a step of the model, and yet no new sample
                 self.trainee.first_version += 1
@@ -179,11 +183,13 @@ class ChallengerSeat(Seat):
         except RecordError:
             pass
 
-    def follow_late(self, lesson: Lesson, answer: list[float] | None, was_ready: bool) -> None:
-        """Without an `answer` of its own, the record came before the challenger did."""
-        self.is_compared = was_ready
+    def follow_late(
+        self, lesson: Lesson, answer: list[float] | None, is_judged: bool, is_compared: bool
+    ) -> None:
+        """Without an `answer`, the record came before the challenger did."""
+        self.is_compared = is_compared
         try:  # noqa: SIM105, as `suppress` would take longer than the step
-            self.learn_late(lesson, answer or lesson.answer, answer is not None)
+            self.learn_late(lesson, answer or NO_ANSWER, is_judged)
         except RecordError:
             pass
 

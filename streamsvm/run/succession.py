@@ -76,5 +76,6 @@ def _under(run: Run, champion: SVM, rivals: Mapping[str, SVM], donors: Mapping[s
     successor = Run(champion, RunSettings.of(settings))
     restore(successor, snapshot(run))
     successor.trainee.succeed(run.trainee)
+    successor.pending.first_since_succession = run.pending.entries.end
     successor.challengers.line_up(donors, run.counts.records)
     return successor

@@ -18,13 +18,14 @@ class InUse(StateError):
     """Another process has the folder."""
 
 
-def _locked(path: Path) -> IO[str] | None:
-    """The open file, which holds the lock until it is closed. None if another process does."""
+def _locked(path: Path, is_probe: bool = False) -> IO[str] | None:
+    """The open file, which holds the lock until it is closed. None if another process does.
+    A probe only reads, since the file may be another user's."""
     import fcntl  # which not every system has, and only a writer needs
 
-    file = path.open("a")
+    file = path.open("r" if is_probe else "a")
     try:
-        fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        fcntl.flock(file, (fcntl.LOCK_SH if is_probe else fcntl.LOCK_EX) | fcntl.LOCK_NB)
     except BlockingIOError:
         file.close()
         return None
@@ -71,7 +72,7 @@ class FolderLock:
         sign = self._folder / "lock.wanted"
         if not sign.exists():
             return False
-        if (file := _locked(sign)) is not None:
+        if (file := _locked(sign, is_probe=True)) is not None:
             file.close()
         return file is None
 

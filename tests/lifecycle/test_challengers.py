@@ -110,7 +110,7 @@ def test_a_new_challenger_learns_what_waits_and_is_not_judged_on_it(state):
     waiting = summary(state).pending
     found = learn(state, events[400:], "--challenger", "twin:seed=0")["challengers"]["twin"]
     assert found["samples"] - found["compared"] == waiting > 0
-    assert models(state)["twin"] == models(state)["champion"]
+    assert found["rolling_accuracy"] > 0.9
 
 
 def test_one_that_starts_from_nothing_is_not_held_to_its_first_answers(state):

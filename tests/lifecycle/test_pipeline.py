@@ -86,6 +86,7 @@ def test_a_duplicate_is_counted_once_and_an_unlabelled_record_is_counted():
     assert mean_after(one, two, two, id="id") == 1.5
 
 
+@pytest.mark.slow
 def test_a_run_in_pieces_ends_as_an_unbroken_one(state, tmp_path):
     events, flags = with_late_labels(payments(900)), (*BUILD, *JOINED, "--challenger", "a:C=1")
     for start in range(0, len(events), 700):
@@ -98,6 +99,7 @@ def test_a_run_in_pieces_ends_as_an_unbroken_one(state, tmp_path):
     assert summary(state).rolling_accuracy > 0.85
 
 
+@pytest.mark.slow
 def test_the_pickle_is_loaded_only_when_the_pipeline_is_named(state):
     records = list(payments(300))
     learn(state, records[:200], *BUILD, *RULES, "--challenger", "a:C=1")
@@ -130,6 +132,7 @@ def test_questions_change_nothing():
     assert ending(asks=True) == ending(asks=False)
 
 
+@pytest.mark.slow
 def test_predict_and_the_port_answer_as_the_stream_would(state, tmp_path):
     *records, last = payments(400)
     learn(state, records, *BUILD, *RULES)
@@ -160,6 +163,7 @@ def test_a_record_on_which_it_raises_is_rejected_and_leaves_no_trace(late, tmp_p
     assert weights == ending(good)[1]
 
 
+@pytest.mark.slow
 def test_a_step_gets_the_time_by_name_from_any_format(state, tmp_path):
     records = [{"t": 3600 * n, "label": n % 24 < 6} for n in range(100)]
     table = tmp_path / "a.csv"
@@ -190,6 +194,7 @@ def test_an_anomaly_filter_keeps_a_sample_from_the_model():
     assert set(model[-1].weights) == {"a"}
 
 
+@pytest.mark.slow
 def test_an_edited_pipeline_keeps_the_state_of_its_unchanged_steps(state, tmp_path):
     module = tmp_path / "mine.py"
     text = (
@@ -208,6 +213,7 @@ def test_an_edited_pipeline_keeps_the_state_of_its_unchanged_steps(state, tmp_pa
     assert "card=c1" in models(state)["champion"][0]
 
 
+@pytest.mark.slow
 def test_a_mended_pipeline_gets_the_records_that_it_rejected(state, tmp_path):
     module, path = tmp_path / "mine.py", saved(state, payments(50))
     text = "from river import compose\nbuild = lambda: compose.FuncTransformer(lambda x: {})\n"

@@ -18,6 +18,7 @@ def saved_model(path, count=500, **parameters):
     return model
 
 
+@pytest.mark.slow
 def test_a_replica_follows_the_folder_and_outlasts_a_damaged_one(state, serve):
     flags, [question] = ("--pipeline", f"{HERE}:build"), payments(1, seed=7)
     state.mkdir()

@@ -26,6 +26,7 @@ def poisoned(events):
     return [event | {"label": not event["label"]} for event in events]
 
 
+@pytest.mark.slow
 def test_one_command_undoes_poisoned_labels_after_many_checkpoints(state, tmp_path):
     held_out = list(records(1000, seed=9))
     with StateFolder(state) as folder:
@@ -51,6 +52,7 @@ def test_one_command_undoes_poisoned_labels_after_many_checkpoints(state, tmp_pa
     assert summary(state).model_version == 4502
 
 
+@pytest.mark.slow
 def test_the_stream_goes_on_where_it_was_and_a_target_mean_goes_back(state, tmp_path):
     flags, path = ("--pipeline", f"{HERE}:build"), tmp_path / "growing.jsonl"
     held_out = list(payments(500, seed=9))
@@ -73,6 +75,20 @@ def test_the_stream_goes_on_where_it_was_and_a_target_mean_goes_back(state, tmp_
     found = summary(state)
     assert (found.samples, found.pending, found.duplicates) == (3051, 0, 0)
     assert read_lines(tmp_path / "served.jsonl")[0]["model_version"] == 3051
+
+
+@pytest.mark.slow
+def test_what_the_poisoned_model_served_does_not_sway_the_restored_one(state, tmp_path):
+    """The same records wait in two states, which differ in what they have answered."""
+    waiting = with_late_labels(payments(2000, 2, 5000), lag=3000)
+    for folder, wrong in ((state, poisoned), (tmp_path / "sound", list)):
+        learn(folder, payments(2000), *JOINED)
+        learn(folder, [*wrong(payments(2000, 1, 2000)), *waiting[:2000]])
+        command("rollback", folder, "--to", 2000)
+        learn(folder, waiting[2000:])
+    held_out = list(payments(50, seed=9))
+    ours, sound = ([one["probability"] for one in answers(f, held_out)] for f in (state, folder))
+    assert ours == sound
 
 
 def test_classes_that_came_later_keep_their_place_in_the_metrics(state):

@@ -14,6 +14,7 @@ cdef Py_ssize_t DROPPED_AT_ONCE
 
 @cython.final
 cdef class Entry:
+    cdef readonly int64_t number
     cdef public double weight
     cdef public bint from_record
     cdef public list served

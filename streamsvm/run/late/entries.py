@@ -35,6 +35,7 @@ class Entry:
     """An entry's contents, apart from its id and its stamp."""
 
     def __init__(self) -> None:
+        self.number = 0
         self.weight = 1.0
         self.from_record = False
         """Whether the features come from a message or a file, and so may nest."""
@@ -200,6 +201,7 @@ class Entries:
     def read(self, number: int) -> Entry:
         """What is returned holds until the next call."""
         reader, entry = self._past_id(number), self.entry
+        entry.number = number
         reader.get_float()
         flags = reader.get_byte()
         entry.weight = reader.get_float() if flags & HAS_WEIGHT else 1.0

@@ -120,6 +120,7 @@ class JoiningPass(HoldingPass):
         lesson = self.lesson
         lesson.features, lesson.from_record = entry.features, entry.from_record
         lesson.answer, lesson.attachment = entry.served, entry.attachment
+        lesson.is_of_other_models = entry.number < self.pending.first_since_succession
         y = self.learner.labels.revive(label) if isinstance(label, str) else label
         return self._teach_or_reject(lesson, y, weight, old_label)
 

@@ -25,7 +25,7 @@ cdef class Pending:
     cdef readonly Pace pace
     cdef public list labels, inherited
     cdef dict codes
-    cdef public int64_t settled, waiting, held, remembered
+    cdef public int64_t settled, waiting, held, remembered, first_since_succession
     cdef public int64_t late_labels, duplicates, corrections, expired, evicted
     cdef public double judged_arrival
     cdef int64_t next_held, next_unlabelled

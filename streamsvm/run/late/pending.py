@@ -61,6 +61,7 @@ class Pending:
 
     STORED = (
         "entries clock pace labels settled waiting held remembered judged_arrival inherited "
+        "first_since_succession "
         "late_labels duplicates corrections expired evicted"
     )
 
@@ -77,6 +78,8 @@ class Pending:
         """How many entries wait, how many of those are held, and how many have been learned."""
         self.judged_arrival = -INFINITY
         """When the newest record came that has been learned."""
+        self.first_since_succession = 0
+        """The entries before this one were answered before a promotion or a rollback."""
         self.inherited: list[Any] = []
         """What a checkpoint of format 1 held, until it has been moved into the entries."""
         self.late_labels = self.duplicates = self.corrections = self.expired = self.evicted = 0

@@ -137,7 +137,9 @@ def _waiting(run: State, multiclass: bool) -> None:
         "waiting": len(old["waiting"]),
         "remembered": len(old["finished"]),
         "judged_arrival": never,
-        **dict.fromkeys(["settled", "held", "late_labels", "corrections"], 0),
+        **dict.fromkeys(
+            ["first_since_succession", "settled", "held", "late_labels", "corrections"], 0
+        ),
         **{name: old[name] for name in ("duplicates", "expired", "evicted")},
     }
 
