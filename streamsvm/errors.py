@@ -39,6 +39,11 @@ def quote(value: object) -> str:
     return _brief.repr(value)
 
 
+def name_as_text(name: object) -> str:
+    """A feature's name for a person. river names a pair of words with a tuple."""
+    return " ".join(map(name_as_text, name)) if isinstance(name, tuple) else str(name)
+
+
 def listed(values: Iterable[object], most: int) -> str:
     """The first few of a user's values, and how many more there are."""
     names = list(values)

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from itertools import zip_longest
 from typing import TYPE_CHECKING
 
+from streamsvm.errors import name_as_text
 from streamsvm.settings import RunSettings
 
 if TYPE_CHECKING:
@@ -46,8 +47,7 @@ def duration(seconds: float) -> str:
 
 def plain(name: object, width: int = 60) -> str:
     """A user's name or label, cut to `width`, with control characters escaped."""
-    name = " ".join(map(str, name)) if isinstance(name, tuple) else name  # such as a pair of words
-    text = "".join(c if c.isprintable() else repr(c)[1:-1] for c in str(name)[: width + 1])
+    text = "".join(c if c.isprintable() else repr(c)[1:-1] for c in name_as_text(name)[: width + 1])
     return text if len(text) <= width else text[: width - 3] + "..."
 
 

@@ -4,6 +4,7 @@ import math
 from collections.abc import Hashable, Sequence
 from typing import NamedTuple
 
+from streamsvm.errors import name_as_text
 from streamsvm.features.trees import Trees
 from streamsvm.records.values import LARGEST
 
@@ -39,7 +40,7 @@ def rules(trees: Trees) -> dict[int, Rule]:
 
 def rule_name(rule: Rule, names: Sequence[Hashable]) -> str:
     return " & ".join(
-        _condition_name(str(names[slot]) if slot < len(names) else "(hashed)", low, high)
+        _condition_name(name_as_text(names[slot]) if slot < len(names) else "(hashed)", low, high)
         for slot, low, high in rule
     )
 

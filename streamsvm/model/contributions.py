@@ -6,6 +6,7 @@ from collections.abc import Mapping
 from functools import cache
 from typing import Any
 
+from streamsvm.errors import name_as_text
 from streamsvm.features.rules import rule_name, rules
 from streamsvm.model.explain import answering, of_leaves, slot_names
 from streamsvm.model.learner import Learner
@@ -37,7 +38,7 @@ class Explainer:
         w, b, by_leaf = self._weights(self.output())
         row, forest = self._learner.expanded, self._forest
         terms = [
-            (str(self._names.get(slot, "(hashed)")), value, float(w[slot]))
+            (name_as_text(self._names.get(slot, "(hashed)")), value, float(w[slot]))
             for slot, value in zip(row.slots[: row.size], row.values[: row.size], strict=True)
         ]
         grown = defaultdict[str, float](float)

@@ -109,7 +109,10 @@ class Run:
             fields = learner.encoder.fields
             if self.pipeline or self.settings.pipeline:
                 fields.suggest(dict.fromkeys(self.settings.categorical, Kind.CATEGORY))
-                return Schema(self.settings)
+                texts = dict.fromkeys(
+                    self.pipeline.text_fields if self.pipeline else (), Kind.CATEGORY
+                )
+                return Schema(self.settings, texts | implied_kinds(self.settings))
             fields.declare(declared_kinds(self.settings))
             fields.suggest(implied_kinds(self.settings))
             return Schema(self.settings, fields.declared, fields.kinds())

@@ -48,6 +48,10 @@ def projected():
     return numbers | feature_extraction.RBFSampler(seed=1, n_components=4)
 
 
+def words():
+    return feature_extraction.TFIDF(on="text", ngram_range=(1, 2))
+
+
 def hour():
     return compose.FuncTransformer(lambda x: {"hour": datetime.fromtimestamp(x["t"], UTC).hour})
 

@@ -175,6 +175,15 @@ def test_a_step_gets_the_time_by_name_from_any_format(state, tmp_path):
     assert models(state)["champion"][0]["hour"] < 0
 
 
+def test_text_reaches_a_vectorizer_whatever_it_spells(state, tmp_path):
+    table, flags = tmp_path / "a.csv", ("--state", state, "--pipeline", f"{HERE}:words")
+    table.write_text("text,label\nwin big,1\n645,0\n12:30,0\nNone,0\n?,0\nwin big,1\n")
+    command("replay", table, *flags)
+    assert (summary(state).samples, summary(state).rejected) == (6, 0)
+    assert "645" in models(state)["champion"][0]
+    assert '"win big":' in command("predict", table, *flags, "--explain").stdout
+
+
 def test_labels_that_are_words_reach_a_target_mean_as_numbers():
     run = new_run(pipeline=f"{HERE}:build", time="t", labels=["fine", "fraud"])
     send(run, *({**one, "label": ["fine", "fraud"][one["label"]]} for one in payments(1000)))

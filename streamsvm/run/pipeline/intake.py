@@ -7,7 +7,7 @@ from typing import Any
 
 import cython
 
-from streamsvm.kinds import IGNORED, Kind
+from streamsvm.kinds import CATEGORY, IGNORED, Kind
 from streamsvm.records.batch import Samples
 from streamsvm.records.values import typed
 from streamsvm.run.pipeline.pipeline import Inputs
@@ -38,7 +38,11 @@ class Record(dict[Any, Any]):
 def record_for_pipeline(fields: dict[Any, Any], kinds: dict[Hashable, Kind]) -> dict[Any, Any]:
     flat, others = typed(fields, kinds), {}
     for name, value in fields.items():
-        if not (name in flat or is_missing(value) or kinds.get(name) is IGNORED):
+        if name in flat or (kind := kinds.get(name)) is IGNORED:
+            continue
+        if kind is CATEGORY and isinstance(value, str):  # such as the message "?"
+            others[name] = value
+        elif not is_missing(value):
             spelled = number(value) if isinstance(value, str) else None  # a table's time is text
             others[name] = value if spelled is None else spelled
     if not others:  # steps read a plain dict faster

@@ -19,7 +19,7 @@ cdef class _Learning(Visit):
 
 @cython.final
 cdef class Pipeline:
-    cdef readonly object name, source
+    cdef readonly object name, source, text_fields
     cdef readonly dict stateful
     cdef readonly bint takes_time
     cdef Chain _tree

@@ -70,6 +70,11 @@ class Pipeline:
         self._keys = {step: key for key, step in self.stateful.items()}
         learning = [step for step in self._steps if step.learns]
         self._rehearsal = Rehearsal(learning if len(learning) > 1 else [])
+        vectorizers = (step.transformer for step in self._steps if step.is_rivers)
+        self.text_fields = [
+            one.on for one in vectorizers if hasattr(one, "process_text") and one.on
+        ]
+        """Those that a step reads as text, even where that spells a number."""
         self.takes_time = any(step.takes_time for step in learning)
 
     def transform(self, x: Features) -> tuple[Features, Inputs]:
