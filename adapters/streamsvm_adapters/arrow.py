@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from pyarrow import types
 
 from streamsvm.errors import StreamsvmError, quote
-from streamsvm.features.tokens import TokenizedTexts
+from streamsvm.features.texts import TokenizedTexts
 from streamsvm.records.columns import CodedTexts, Column, Numbers, Values
 from streamsvm.records.rows import Table
 from streamsvm.records.schema import Schema

@@ -3,11 +3,12 @@ from libc.math cimport fabs
 
 from streamsvm.features.encoder cimport Encoder
 from streamsvm.features.fields cimport UNCOUNTED, TextField
-from streamsvm.features.tokens cimport ASCII, PLAIN_WORD, TokenizedTexts
+from streamsvm.features.texts cimport ASCII, PLAIN_WORD, TokenizedTexts
 from streamsvm.features.vector cimport SparseVector, prefetch
 from streamsvm.records.columns cimport CodedTexts, Numbers, Texts, Values
 
 cdef double LARGEST
+cdef Py_ssize_t AHEAD
 cdef int ABSENT, UNUSUAL
 
 cdef Cells cells_of(Encoder encoder, object name, object column)
@@ -85,3 +86,6 @@ cdef class _TextCells(Cells):
     cdef int _meet_field(self) except -1
     cdef int slot(self, Py_ssize_t i) noexcept
     cdef int encode(self, Py_ssize_t i) except -1
+
+    @cython.locals(k=Py_ssize_t, start=Py_ssize_t, end=Py_ssize_t, code=int)
+    cdef int _add_known(self, Py_ssize_t first, Py_ssize_t last) except -1

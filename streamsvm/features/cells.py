@@ -15,13 +15,14 @@ if not cython.compiled:
 
     from streamsvm.features.encoder import Encoder
     from streamsvm.features.fields import UNCOUNTED, TextField
-    from streamsvm.features.tokens import ASCII, PLAIN_WORD, TokenizedTexts
+    from streamsvm.features.texts import ASCII, PLAIN_WORD, TokenizedTexts
     from streamsvm.features.vector import SparseVector
     from streamsvm.records.columns import CodedTexts, Numbers, Texts, Values
 
 Pointer = Any
 
 LARGEST = limits.LARGEST
+AHEAD = 128
 ABSENT, UNUSUAL = -1, -2
 """In place of a slot: the cell gives nothing; it gives anything but one known feature."""
 
@@ -193,8 +194,10 @@ class _TextCells(Cells):
         if not (isinstance(column, TokenizedTexts) and column.name == str(name) and ignores_case):
             column = TokenizedTexts(name, np.asarray(column.offsets), column.data, ignores_case)
         self.texts: TokenizedTexts = column
-        self.slots = np.empty(self.texts.tokens.size + 1, np.intc)
-        self.texts.tokens.look_up(self.encoder.vocabulary, cython.address(self.slots[0]))
+        self.slots = np.empty(self.texts.count + 1, np.intc)
+        """By code; -1 for a word that had none when it was last looked up."""
+        keys, slots = cython.address(self.texts.keys[0]), cython.address(self.slots[0])
+        self.encoder.vocabulary.find_all(keys, self.texts.count, slots)
         self._meet_field()
 
     def _meet_field(self) -> None:
@@ -207,9 +210,9 @@ class _TextCells(Cells):
         first, last = self.texts.ends[i], self.texts.ends[i + 1]
         if self.texts.sorts[i] > self.last_ready_sort:
             return UNUSUAL
-        if last == first + 1 and self.slots[first] >= 0 and self.field.words == UNCOUNTED:
-            slot: int = self.slots[first]
-            return slot
+        if last == first + 1 and self.field.words == UNCOUNTED:
+            slot: int = self.slots[self.texts.codes[first]]
+            return slot if slot >= 0 else UNUSUAL
         return ABSENT if last == first else UNUSUAL
 
     def encode(self, i: int) -> None:
@@ -219,7 +222,30 @@ class _TextCells(Cells):
         first, last = texts.ends[i], texts.ends[i + 1]
         if texts.sorts[i] > self.last_ready_sort:
             encoder.add(self.name, texts.get(i))
-        elif first < last:
-            slots, text = cython.address(self.slots[0]), cython.address(texts.data[0])
-            encoder.add_tokens(self.field, texts.tokens, slots, first, last, text, 1)
+        elif first < last and self._add_known(first, last):
             encoder.note_word(self.field)
+        elif first < last:
+            encoder.add_word(self.field, texts.get(i), True)
+
+    def _add_known(self, first: int, last: int) -> bool:
+        """Add these tokens, unless one of them needs a name, and so has to be spelled."""
+        row, vocabulary = self.encoder.row, self.encoder.vocabulary
+        start = end = row.reserve(last - first)
+        slots, values = cython.address(row.slots[0]), cython.address(row.values[0])
+        codes, known = cython.address(self.texts.codes[0]), cython.address(self.slots[0])
+        for k in range(first, last):
+            code = codes[k]
+            if known[code] < 0:
+                known[code] = vocabulary.find(self.texts.keys[code])
+                if known[code] < 0 and self.encoder.takes_new_word(
+                    self.field, self.texts.keys[code]
+                ):
+                    return False
+            slots[end], values[end] = known[code], 1.0
+            end += known[code] >= 0
+        for k in range(0, last - first, 16):
+            prefetch(cython.address(codes[last + AHEAD + k]))
+        row.size = end
+        if vocabulary.is_full():  # two words may share a slot
+            self.encoder.drop_repeats(start)
+        return True

@@ -28,7 +28,6 @@ cdef class Encoder:
     cdef readonly object recognition
     cdef readonly SparseVector row
     cdef Tokens tokens
-    cdef SparseVector token_slots
     cdef dict fresh, fresh_fields, new_words, withheld_words
     cdef SparseVector fresh_amounts
     cdef list counted_fields
@@ -74,19 +73,16 @@ cdef class Encoder:
     cdef int _add_code(self, object name, str text) except -1
     cdef int _add_number(self, object name, double amount) except -1
     cdef int _add_keyed(self, uint64_t key, object name, double amount) except -1
-    cdef bint _takes_new_word(self, TextField field, uint64_t key) except -1
+    cdef bint takes_new_word(self, TextField field, uint64_t key) except -1
     cdef int _add_fresh(self, uint64_t key, object name, double amount) except -1
     cdef TextField _text_field(self, object name)
-    cdef int _add_word(self, TextField field, str text, bint may_be_stray) except -1
+
+    @cython.locals(k=Py_ssize_t)
+    cdef int add_word(self, TextField field, str text, bint may_be_stray) except -1
     cdef int note_word(self, TextField field) except -1
 
     @cython.locals(k=Py_ssize_t, end=Py_ssize_t, slot=int, mark=int)
-    cdef int add_tokens(
-        self, TextField field, Tokens tokens, const int* slots, Py_ssize_t first, Py_ssize_t last,
-        const void* text, int width,
-    ) except -1
-
-    cdef inline int _next_text(self) except -1
+    cdef int drop_repeats(self, Py_ssize_t start) except -1
 
     @cython.locals(k=Py_ssize_t, key=uint64_t, field=TextField)
     cdef int admit(self) except -1

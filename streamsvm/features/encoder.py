@@ -65,7 +65,6 @@ class Encoder:
         self.vocabulary = Vocabulary(max_features)
         self.fields = Fields(self.vocabulary)
         self.row = SparseVector()
-        self.token_slots = SparseVector()
         self.fresh: dict[int, Hashable] = {}
         """The row's names that have no slot yet, by fingerprint."""
         self.fresh_amounts = SparseVector()
@@ -200,7 +199,7 @@ class Encoder:
         if isinstance(meaning, str):
             if kind is CATEGORY and not self.fields.reads_as_format_1:
                 meaning = values.whole_code(meaning)
-            self._add_word(self._text_field(name), meaning, True)
+            self.add_word(self._text_field(name), meaning, True)
         elif meaning is not None:
             self._add_number(name, meaning)
             if isinstance(value, str) and kind is None and not self.from_record:
@@ -219,10 +218,10 @@ class Encoder:
         field = self.fields.of_text.get(name)
         also_words = ("none",) if self.fields.reads_as_format_1 else values.ALSO_WORDS
         if text and field is not None and f"{name}={text}" in self.vocabulary:
-            self._add_word(field, text, False)
+            self.add_word(field, text, False)
         elif text in also_words and self.number_slot(name) < 0:
             if name in self.fields.declared or (field is not None and field.words != 0):
-                self._add_word(self._text_field(name), text, False)
+                self.add_word(self._text_field(name), text, False)
             else:
                 self.undecided += 1
 
@@ -280,7 +279,7 @@ class Encoder:
             return False
         shape = 0 if field.is_category else outline(ascii_of(text), len(text))
         if shape == 0 and field.takes_words:
-            self._add_word(field, text, True)
+            self.add_word(field, text, True)
         elif shape != 0 and shape == field.time_outline:
             self._add_familiar_time(field, text)
         else:
@@ -290,7 +289,7 @@ class Encoder:
     def _add_code(self, name: Hashable, text: str) -> None:
         """A program that passes "75001" may mean a number or a category, so it is both."""
         if text.lstrip("+-").isdigit():
-            self._add_word(self._text_field(name), text, False)
+            self.add_word(self._text_field(name), text, False)
 
     def _add_number(self, name: Hashable, amount: float) -> None:
         self._add_keyed(self.vocabulary.key(name), name, amount)
@@ -318,15 +317,23 @@ class Encoder:
                 field = self.fresh_fields.setdefault(name, field)
         return field
 
-    def _add_word(self, field: TextField, text: str, may_be_stray: bool) -> None:
+    def add_word(self, field: TextField, text: str, may_be_stray: bool) -> None:
+        """Add the tokens of one string as "field=token", each once."""
         tokens, letters, width = self.tokens, letters_of(text), width_of(text)
-        tokens.size = 0
-        tokens.reserve(len(text))
+        tokens.make_room(len(text))
         tokens.scan(field.prefix, letters, width, 0, len(text))
-        self.token_slots.make_room(tokens.size)
-        slots = cython.address(self.token_slots.slots[0])
-        tokens.look_up(self.vocabulary, slots)
-        self.add_tokens(field, tokens, slots, 0, tokens.size, letters, width)
+        row = self.row
+        start = row.reserve(tokens.size)
+        slots = cython.address(row.slots[start])
+        self.vocabulary.find_all(cython.address(tokens.keys[0]), tokens.size, slots)
+        for k in range(tokens.size):
+            if slots[k] >= 0:
+                row.append(slots[k], 1.0)
+            elif self.takes_new_word(field, tokens.keys[k]):
+                name = f"{field.name}={tokens.spell(k, letters, width)}"
+                self._add_fresh(tokens.keys[k], name, 1.0)
+        if row.size > start + 1:
+            self.drop_repeats(start)
         if may_be_stray and tokens.size:
             self.note_word(field)
 
@@ -335,45 +342,21 @@ class Encoder:
             self.unsettled += 1
             self.counted_fields.append(field)
 
-    def add_tokens(
-        self,
-        field: TextField,
-        tokens: Tokens,
-        slots: Any,
-        first: int,
-        last: int,
-        text: Any,
-        width: int,
-    ) -> None:
-        """Add the tokens of one string as "field=token", each once."""
-        row, mark = self.row, self._next_text() if last > first + 1 else 0
-        end = row.reserve(last - first)
-        row_slots, row_values = cython.address(row.slots[0]), cython.address(row.values[0])
-        seen_in = cython.address(self.seen_in[0])
-        for k in range(first, last):
-            slot = slots[k]
-            if slot < 0:  # it may have been admitted since it was looked up
-                slot = self.vocabulary.find(tokens.keys[k])
-            if slot >= 0:
-                row_slots[end], row_values[end] = slot, 1.0
-                end += not mark or seen_in[slot] != mark
-                if mark:
-                    assert slot < len(self.seen_in)
-                    seen_in[slot] = mark
-            elif self._takes_new_word(field, tokens.keys[k]):
-                name = f"{field.name}={tokens.spell(k, text, width)}"
-                self._add_fresh(tokens.keys[k], name, 1.0)
-        row.size = end
-
-    def _next_text(self) -> int:
-        """A mark that no slot has in `seen_in`, which has room for all slots."""
+    def drop_repeats(self, start: int) -> None:
+        """Keep the first of each slot among the row's entries from `start` on, which are all 1."""
         width = self.vocabulary.width()
         if self.texts == LAST_MARK or width > len(self.seen_in):
-            self.seen_in, self.texts = np.zeros(2 * width + 1, np.ushort), 0
+            self.seen_in, self.texts = np.zeros(2 * width, np.ushort), 0
         self.texts += 1
-        return self.texts
+        row, mark, end = self.row, self.texts, start
+        for k in range(start, row.size):
+            row.slots[end] = slot = row.slots[k]
+            end += self.seen_in[slot] != mark
+            self.seen_in[slot] = mark
+        row.size = end
 
-    def _takes_new_word(self, field: TextField, key: int) -> bool:
+    def takes_new_word(self, field: TextField, key: int) -> bool:
+        """Whether a word without a slot is to get one. Asking twice does no harm."""
         if self.fields.reads_as_format_1:
             return True
         self.unsettled += 1

@@ -13,7 +13,7 @@ from hypothesis import strategies as st
 from river import stream
 
 from streamsvm import OnlineSVM, RecordError, SettingsError, replay
-from streamsvm.features.tokens import TokenizedTexts
+from streamsvm.features.texts import TokenizedTexts
 from streamsvm.protocols import Batch, Records
 from streamsvm.records.columns import CodedTexts, Numbers, Texts, Values
 from streamsvm.records.rows import Table

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 from streamsvm import OnlineSVM
-from streamsvm.features.tokens import TokenizedTexts
+from streamsvm.features.texts import TokenizedTexts
 from streamsvm.model.merge import merge_learners
 from streamsvm.protocols import Batch
 from streamsvm.records.columns import Values

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from pydantic_core import from_json, to_json
 
-from streamsvm.features.tokens import TokenizedTexts
+from streamsvm.features.texts import TokenizedTexts
 from streamsvm.records.batch import HEAD_RECORDS, Head
 from streamsvm.records.columns import Texts
 from streamsvm.records.decoding import decode_each, parse_messages

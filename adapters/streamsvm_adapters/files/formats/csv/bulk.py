@@ -4,7 +4,7 @@ from functools import partial
 
 import numpy as np
 
-from streamsvm.features.tokens import TokenizedTexts
+from streamsvm.features.texts import TokenizedTexts
 from streamsvm.records.columns import CodedTexts, Column, Numbers, Texts, Values
 from streamsvm.records.rows import Table
 from streamsvm.records.values import MAX_RECORD_BYTES, number
