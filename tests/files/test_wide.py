@@ -62,10 +62,12 @@ def test_a_full_disk_is_not_blamed_on_the_file(save, monkeypatch, tmp_path):
 
 
 @on_linux
-def test_one_large_row_group_takes_little_memory(tmp_path):
-    column = pa.array(np.random.default_rng(0).random(30_000))
-    columns = {f"f{j}": column for j in range(600)} | {"label": [0, 1] * 15_000}
+@pytest.mark.slow
+@pytest.mark.parametrize(("rows", "width"), [(30_000, 600), (140_000, 130)])
+def test_one_large_row_group_takes_little_memory(rows, width, tmp_path):
+    column = pa.array(np.random.default_rng(0).random(rows))
+    columns = {f"f{j}": column for j in range(width)} | {"label": [0, 1] * (rows // 2)}
     parquet.write_table(pa.table(columns), tmp_path / "a.parquet")
     summary, peak = replayed_with_peak(tmp_path / "a.parquet")
-    assert summary["samples"] == 30_000
+    assert summary["samples"] == rows
     assert peak < 400

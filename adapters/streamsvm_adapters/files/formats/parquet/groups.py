@@ -23,7 +23,10 @@ _HEAVY_BYTES = 2**24
 _SIP = 32
 """How many rows of a heavy column are decoded at once."""
 _WIDE = 256
-"""More columns of numbers than this are decoded in bands."""
+_MOST_PAGE_BYTES = 48 * 2**20
+"""Numbers are decoded in bands if they have more columns than that, or more bytes of pages."""
+_PAGE_BYTES = 2**20
+"""The size that writers aim at for a page, and at which they give up on a dictionary."""
 
 
 @dataclass
@@ -67,10 +70,20 @@ class RowGroups:
             for place, (field, _) in enumerate(read)
             if arrow.is_plain_number(field.type, uses[field.name]) and namesakes[field.name] == 1
         }
-        self._banded = numbers if len(numbers) > _WIDE else {}
+        leaves = [read[place][1][0] for place in numbers]
+        is_wide = len(numbers) > _WIDE or self._page_bytes(leaves) > _MOST_PAGE_BYTES
+        self._banded = numbers if is_wide else {}
         """Names, by their place among the columns that are read."""
         self._others = [one for place, one in enumerate(read) if place not in self._banded]
         """The other columns that are read, each with the places of its leaves in a row group."""
+
+    def _page_bytes(self, leaves: list[int]) -> int:
+        """About how much one page of each of these columns takes in the longest row group."""
+        groups = map(self.metadata.row_group, range(self.metadata.num_row_groups))
+        longest = max(groups, key=lambda group: group.num_rows, default=None)
+        if longest is None:
+            return 0
+        return sum(min(longest.column(one).total_uncompressed_size, _PAGE_BYTES) for one in leaves)
 
     def start(self) -> Part | None:
         """The first rows, which are the same whatever the size of the other parts."""
@@ -212,12 +225,16 @@ def _is_text(kind: pa.DataType) -> bool:
 
 
 def _is_heavy(chunk: Any, kind: pa.DataType) -> bool:
-    """Nested text and text that is stored as differences may grow without bound when decoded."""
+    """Nested text and text that is stored as differences may grow without bound when decoded.
+
+    So may the dictionary that pyarrow builds for text which is too large to be stored as one.
+    """
     if chunk.physical_type != "BYTE_ARRAY":
         is_list = pa.types.is_nested(kind) and not pa.types.is_struct(kind)
         return is_list and 8 * chunk.num_values > _HEAVY_BYTES
+    most_if_coded = 2 * _PAGE_BYTES + 4 * chunk.num_values
     return (
-        chunk.total_uncompressed_size > _HEAVY_BYTES
+        chunk.total_uncompressed_size > min(_HEAVY_BYTES, most_if_coded)
         or not (_is_text(kind) or pa.types.is_dictionary(kind))
         or any(encoding.startswith("DELTA") for encoding in chunk.encodings)
     )
