@@ -43,6 +43,13 @@ def test_an_attachment_comes_back_with_each_lesson():
     ]
 
 
+def test_whole_numbers_of_any_size_can_wait(tmp_path):
+    pending, listener = opened(tmp_path / "waiting")
+    record = {"small": -5, "large": 2**40, "huge": 2**70, "within": {"all": [-(2**70), 0.1, "x"]}}
+    pending.add_record("a", Records([record]), 0, True, [], pending.code_of("yes", -1), 1)
+    assert listener.heard == [(record, "yes", None)]
+
+
 def opened(path, state=None):
     pending, listener = Pending(Waiting(), True), Listener()
     if state:

@@ -5,9 +5,11 @@ value is written, then its name unless that follows the one before, then the val
 """
 
 from collections.abc import Hashable
+from contextlib import suppress
 from typing import Any
 
 import cython
+import msgspec
 
 from streamsvm.errors import RecordError, StateError
 from streamsvm.store.packing import frozen, pack, unpack
@@ -21,8 +23,8 @@ if not cython.compiled:
     from streamsvm.records.rows import Rows, Table
     from streamsvm.run.late.buffers import Reader, Writer
 
-END, DECIMAL, FLOAT, WHOLE, TRUE, FALSE, TEXT, OTHER = range(8)
-VALUE_BITS, NUMBERED, SPELLED = 7, 8, 16
+END, DECIMAL, FLOAT, WHOLE, TRUE, FALSE, TEXT, OTHER, JSON = range(9)
+VALUE_BITS, NUMBERED, SPELLED = 15, 16, 32
 """With NUMBERED, the name's number follows the tag; with SPELLED, the name itself."""
 
 MOST_NAMES = 10_000
@@ -86,8 +88,9 @@ class FeatureCodec:
             self._put_tag(name, WHOLE)
             self.out.put_int(value)
         elif value is not None:
-            self._put_tag(name, OTHER)
-            self.out.put_bytes(pack(value))
+            tag, data = _packed(value)
+            self._put_tag(name, tag)
+            self.out.put_bytes(data)
 
     def _put_float(self, name: Hashable, value: float) -> None:
         scaled = rint(value * DECIMALS)
@@ -139,6 +142,17 @@ class FeatureCodec:
         return record
 
 
+def _packed(value: Any) -> tuple[int, bytes]:
+    """A whole number of over 64 bits, or what holds one, fits only JSON."""
+    try:
+        return OTHER, pack(value)
+    except StateError as error:
+        with suppress(TypeError, ValueError):
+            if msgspec.json.decode(text := msgspec.json.encode(value)) == value:
+                return JSON, text
+        raise error
+
+
 def _value(reader: Reader, tag: int) -> Any:
     if tag == DECIMAL:
         return reader.get_int() / DECIMALS
@@ -150,4 +164,6 @@ def _value(reader: Reader, tag: int) -> Any:
         return reader.get_int()
     if tag == OTHER:
         return unpack(reader.get_bytes())
+    if tag == JSON:
+        return msgspec.json.decode(reader.get_bytes())
     return tag == TRUE
