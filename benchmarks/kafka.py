@@ -1,4 +1,8 @@
-"""The daemon on a real broker: a backlog beside its peers, then latency, idle load and memory."""
+"""The daemon on a real broker: a backlog beside its peers, then latency, idle load and memory.
+
+In the backlog, every side reads each record's time, answers under the record's key in a topic of
+predictions, keeps metrics, and learns.
+"""
 
 import json
 import re
@@ -7,7 +11,10 @@ import sys
 import tempfile
 import time
 import urllib.request
+import uuid
 from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from datetime import UTC, datetime, timedelta
 from functools import partial
 from itertools import cycle, islice
 from pathlib import Path
@@ -15,7 +22,7 @@ from typing import Any
 
 import numpy as np
 from confluent_kafka import Producer
-from kafka import KafkaAdminClient
+from kafka import KafkaAdminClient, OffsetSpec, TopicPartition
 
 from benchmarks.harness import STREAMSVM, Figure, Process, Row, Timing, process, race
 from benchmarks.kafka_formats import FEATURES, NAMES, serialized
@@ -24,11 +31,8 @@ from scripts.broker import Broker, free_port
 from scripts.registry import Registry
 
 RATE = 1000
-PEERS = {
-    "river_loop": ("kafka-python, json and river", 4),
-    "quix": ("Quix Streams and river", 3),
-    "bare_poll": ("a bare poll() loop", 0.7),
-}
+START, STEP = datetime(2024, 5, 6, tzinfo=UTC), timedelta(milliseconds=200)
+PEERS = {"quix": ("Quix Streams and river", 4), "river_loop": ("kafka-python, json and river", 4)}
 
 
 def rows(scale: float) -> Iterator[Row | Figure]:
@@ -54,6 +58,12 @@ class Cluster:
             for row, label in zip(x.tolist(), y.tolist(), strict=True)
         ]
 
+    def timed_values(self, count: int) -> list[bytes]:
+        """The same with a time in ISO 8601, five to a second."""
+        times = ((START + n * STEP).isoformat(timespec="milliseconds") for n in range(count))
+        pairs = zip(times, cycle(self.values))
+        return [b'{"at": "%b", %b' % (at.encode(), value[1:]) for at, value in pairs]
+
     def create(self, topic: str, partitions: int = 1, **configs: str) -> None:
         with KafkaAdminClient(bootstrap_servers=self.address) as admin:
             layout = {"num_partitions": partitions, "configs": configs}
@@ -62,15 +72,15 @@ class Cluster:
     def fill(
         self, topic: str, count: int, rate: float | None = None, values: Sequence[bytes] = ()
     ) -> None:
-        """In batches of 16 KiB, as the Java client and kafka-python make by default."""
+        """With keys, in batches of 16 KiB, as the Java client and kafka-python make by default."""
         config = {"batch.size": 2**14, "linger.ms": 0 if rate else 5, "enable.idempotence": True}
         producer = Producer({"bootstrap.servers": self.address, **config})
         values = values or self.values
-        producer.produce(topic, values[0])
+        producer.produce(topic, values[0], b"card-0")
         producer.flush()
         began = time.monotonic()
         for sent, value in enumerate(islice(cycle(values), 1, count), 1):
-            producer.produce(topic, value)
+            producer.produce(topic, value, b"card-%d" % (sent % 100_000))
             if rate and (ahead := began + sent / rate - time.monotonic()) > 0:
                 time.sleep(ahead)
             if sent % 50_000 == 0:
@@ -89,55 +99,66 @@ class Cluster:
             state,
         ]
 
-    def consume(self, topic: str, count: int, *flags: str) -> Process:
+    @contextmanager
+    def answers(self, count: int) -> Iterator[str]:
+        """A new topic of 6 partitions, which must get `count` messages."""
+        topic = f"answers-{uuid.uuid4().hex}"
+        self.create(topic, 6)
+        yield topic
+        with KafkaAdminClient(bootstrap_servers=self.address) as admin:
+            wanted = {TopicPartition(topic, number): OffsetSpec.LATEST for number in range(6)}
+            ends = admin.list_partition_offsets(wanted).values()
+            assert sum(end.offset for end in ends) == count
+            admin.delete_topics([topic])
+
+    def consume(self, topic: str, count: int, *more: str) -> Process:
         """The whole process, with its default checkpoints and its HTTP port."""
-        with tempfile.TemporaryDirectory() as state:
-            done = process(
-                *self.command(topic, state), "--until-end", "--json", "--http", "0", *flags
-            )
+        with tempfile.TemporaryDirectory() as state, self.answers(count) as answers:
+            flags = ["--time", "at", "--predictions-topic", answers, "--http", "0", *more]
+            done = process(*self.command(topic, state), "--until-end", "--json", *flags)
         assert json.loads(done.stdout)["samples"] == count
         return done
 
-    def peer(self, name: str, topic: str, count: int, *more: str) -> Timing[float | None]:
-        done = process(
-            sys.executable, "-m", "benchmarks.kafka_peers", name, self.address, topic, count, *more
-        )
+    def peer(self, name: str, topic: str, count: int, *more: str) -> Timing[float]:
+        with self.answers(count) as answers:
+            job = name, self.address, topic, answers, count, *more
+            done = process(sys.executable, "-m", "benchmarks.kafka_peers", *job)
         return Timing(*json.loads(done.stdout))
 
-
-def backlog(cluster: Cluster, count: int) -> Iterator[Row]:
-    for partitions, peers in ((1, list(PEERS)), (6, ["bare_poll"])):
-        topic = f"backlog-{partitions}"
-        cluster.create(topic, partitions)
-        cluster.fill(topic, count)
+    def compared(
+        self, work: str, topic: str, count: int, peers: Sequence[str], *framing: str
+    ) -> Iterator[Row]:
+        """The peers are timed on the first fifth, without their start-up."""
+        flags = ("--schema-registry", framing[1]) if framing else ()
         ours, *theirs = race(
-            partial(cluster.consume, topic, count),
-            *(partial(cluster.peer, name, topic, count) for name in peers),
+            partial(self.consume, topic, count, *flags),
+            *(partial(self.peer, name, topic, count // 5, *framing) for name in peers),
             rounds=2,
         )
-        work = f"Kafka backlog, {count:,} records, {partitions} partition{'s' * (partitions > 1)}"
         accuracy = json.loads(ours.result.stdout)["rolling_accuracy"]
         for name, timing in zip(peers, theirs, strict=True):
             title, target = PEERS[name]
-            rates = count / ours.seconds, count / timing.seconds
+            rates = count / ours.seconds, count // 5 / timing.seconds
             yield Row(work, title, *rates, "records/s", target, accuracy, timing.result)
 
 
+def backlog(cluster: Cluster, count: int) -> Iterator[Row]:
+    for partitions, peers in ((1, list(PEERS)), (6, ["quix"])):
+        topic = f"backlog-{partitions}"
+        cluster.create(topic, partitions)
+        cluster.fill(topic, count, values=cluster.timed_values(count))
+        work = f"Kafka backlog, {count:,} records, {partitions} partition{'s' * (partitions > 1)}"
+        yield from cluster.compared(work, topic, count, peers)
+
+
 def framed_backlog(cluster: Cluster, count: int) -> Iterator[Row]:
-    records = [json.loads(value) for value in cluster.values]
+    records = [json.loads(value) for value in cluster.timed_values(len(cluster.values))]
     with Registry() as registry:
         for form in ("Avro", "Protobuf"):
             cluster.create(form)
             cluster.fill(form, count, values=serialized(form, records, registry.url))
-            ours, theirs = race(
-                partial(cluster.consume, form, count, "--schema-registry", registry.url),
-                partial(cluster.peer, "quix", form, count, form, registry.url),
-                rounds=2,
-            )
-            work, (title, target) = f"Kafka backlog, {count:,} records, {form}", PEERS["quix"]
-            rates = count / ours.seconds, count / theirs.seconds
-            accuracy = json.loads(ours.result.stdout)["rolling_accuracy"]
-            yield Row(work, title, *rates, "records/s", target, accuracy, theirs.result)
+            work = f"Kafka backlog, {count:,} records, {form}"
+            yield from cluster.compared(work, form, count, ["quix"], form, registry.url)
 
 
 def live(cluster: Cluster, state: Path, seconds: float) -> Iterator[Figure]:
@@ -180,7 +201,7 @@ def live(cluster: Cluster, state: Path, seconds: float) -> Iterator[Figure]:
 def memory(cluster: Cluster, count: int) -> Iterator[Figure]:
     first = cluster.consume("backlog-6", count).peak_mb
     yield Figure(f"Daemon's peak memory, {count:,} records", first, "MB", 300)
-    cluster.fill("backlog-6", 9 * count)
+    cluster.fill("backlog-6", 9 * count, values=cluster.timed_values(count))
     later = cluster.consume("backlog-6", 10 * count).peak_mb
     yield Figure(
         f"Daemon's peak memory, {10 * count:,} records", later, "MB", min(300, 1.1 * first)

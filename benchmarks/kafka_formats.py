@@ -12,21 +12,20 @@ from google.protobuf import descriptor_pb2, descriptor_pool, message_factory
 
 FEATURES = 20
 NAMES = [*(f"f{n}" for n in range(FEATURES)), "label"]
+TYPES = {"at": "string", **dict.fromkeys(NAMES, "double"), "label": "boolean"}
 AVRO = {
     "type": "record",
     "name": "Sample",
-    "fields": [
-        {"name": name, "type": "boolean" if name == "label" else "double"} for name in NAMES
-    ],
+    "fields": [{"name": name, "type": kind} for name, kind in TYPES.items()],
 }
 
 
 def protobuf_class() -> Any:
     file = descriptor_pb2.FileDescriptorProto(name="sample.proto", syntax="proto3")
     fields, kinds = file.message_type.add(name="Sample").field, descriptor_pb2.FieldDescriptorProto
-    for number, name in enumerate(NAMES, 1):
-        kind = kinds.TYPE_BOOL if name == "label" else kinds.TYPE_DOUBLE
-        fields.add(name=name, number=number, type=kind, label=kinds.LABEL_OPTIONAL)
+    codes = {"string": kinds.TYPE_STRING, "double": kinds.TYPE_DOUBLE, "boolean": kinds.TYPE_BOOL}
+    for number, (name, kind) in enumerate(TYPES.items(), 1):
+        fields.add(name=name, number=number, type=codes[kind], label=kinds.LABEL_OPTIONAL)
     pool = descriptor_pool.DescriptorPool()
     pool.Add(file)
     return message_factory.GetMessageClass(pool.FindMessageTypeByName("Sample"))

@@ -1,8 +1,9 @@
 """What people run in place of `streamsvm consume`. Each prints its seconds and its accuracy.
 
-    python -m benchmarks.kafka_peers PEER ADDRESS TOPIC COUNT [Avro|Protobuf REGISTRY]
+    python -m benchmarks.kafka_peers PEER ADDRESS TOPIC ANSWERS COUNT [Avro|Protobuf REGISTRY]
 
-The clock starts at the first record, so imports and connecting are free for the peers.
+The clock starts at the first record, so imports and connecting are free for the peers. So is the
+last flush of their answers.
 """
 
 import json
@@ -11,29 +12,50 @@ import tempfile
 import time
 import uuid
 from collections.abc import Iterator
+from datetime import datetime
 from typing import Any
+
+HOURS = [f"hour={hour}" for hour in range(24)]
+WEEKDAYS = [f"weekday={day}" for day in range(7)]
 
 
 class Learner:
-    """river's scaler and hinge model, with two rolling metrics."""
+    """river's scaler and hinge model, with two rolling metrics. A pipeline would be slower, as it
+    scales and scores each record once more."""
 
     def __init__(self) -> None:
         from river import linear_model, metrics, optim, preprocessing, utils
 
-        hinge = linear_model.LogisticRegression(loss=optim.losses.Hinge())
-        self.model = preprocessing.StandardScaler() | hinge
+        self.scaler = preprocessing.StandardScaler()
+        self.model = linear_model.LogisticRegression(loss=optim.losses.Hinge())
         self.accuracy = utils.Rolling(metrics.Accuracy(), window_size=1000)
         self.f1 = utils.Rolling(metrics.F1(), window_size=1000)
+        self.version = 0
         self.began = self.ended = 0.0
 
-    def __call__(self, x: dict[str, Any]) -> None:
+    def __call__(self, record: dict[str, Any], key: bytes, place: Any) -> dict[str, Any]:
+        """Answer for a record, and learn it. The hour and the weekday are features."""
         self.began = self.began or time.perf_counter()
-        y = x.pop("label")
-        answer = self.model.predict_one(x)
-        self.accuracy.update(y, answer)
-        self.f1.update(y, answer)
+        y, at = record.pop("label"), datetime.fromisoformat(record.pop("at"))
+        self.scaler.learn_one(record)
+        x = self.scaler.transform_one(record)
+        x[HOURS[at.hour]] = x[WEEKDAYS[at.weekday()]] = 1.0
+        probability = self.model.predict_proba_one(x)[True]
+        label = probability > 0.5
+        self.accuracy.update(y, label)
+        self.f1.update(y, label)
         self.model.learn_one(x, y)
+        self.version += 1
         self.ended = time.perf_counter()
+        return {
+            "label": label,
+            "probability": probability,
+            "model_version": self.version - 1,
+            "topic": place.topic,
+            "partition": place.partition,
+            "offset": place.offset,
+            "key": key.decode(),
+        }
 
     def result(self) -> tuple[float, float]:
         return self.ended - self.began, self.accuracy.get()
@@ -46,20 +68,19 @@ def polls(address: str, topic: str, count: int) -> Iterator[list[Any]]:
     with KafkaConsumer(topic, bootstrap_servers=address, **config) as consumer:
         while count > 0:
             for messages in consumer.poll(1000).values():
+                yield messages[: max(count, 0)]
                 count -= len(messages)
-                yield messages
 
 
-def bare_poll(address: str, topic: str, count: int) -> tuple[float, None]:
-    times = [time.perf_counter() for _ in polls(address, topic, count)]
-    return times[-1] - times[0], None
+def river_loop(address: str, topic: str, answers: str, count: int) -> tuple[float, float]:
+    from kafka import KafkaProducer
 
-
-def river_loop(address: str, topic: str, count: int) -> tuple[float, float]:
-    learn = Learner()
-    for messages in polls(address, topic, count):
-        for message in messages:
-            learn(json.loads(message.value))
+    learn, config = Learner(), {"linger_ms": 50, "batch_size": 2**17, "metrics_enabled": False}
+    with KafkaProducer(bootstrap_servers=address, **config) as producer:
+        for messages in polls(address, topic, count):
+            for message in messages:
+                answer = learn(json.loads(message.value), message.key, message)
+                producer.send(answers, json.dumps(answer).encode(), message.key)
     return learn.result()
 
 
@@ -78,8 +99,8 @@ def quix_deserializer(form: str = "JSON", registry: str = "") -> Any:
     return ProtobufDeserializer(protobuf_class(), schema_registry_client_config=client)
 
 
-def quix(address: str, topic: str, count: int, *framing: str) -> tuple[float, float]:
-    from quixstreams import Application
+def quix(address: str, topic: str, answers: str, count: int, *framing: str) -> tuple[float, float]:
+    from quixstreams import Application, message_context
 
     learn = Learner()
     with tempfile.TemporaryDirectory() as state:
@@ -87,16 +108,21 @@ def quix(address: str, topic: str, count: int, *framing: str) -> tuple[float, fl
             address,
             consumer_group=str(uuid.uuid4()),
             auto_offset_reset="earliest",
+            producer_extra_config={"linger.ms": 50},
+            consumer_extra_config={"fetch.queue.backoff.ms": 10},  # or it idles when it is ahead
             state_dir=state,
             loglevel="WARNING",
         )
-        app.dataframe(app.topic(topic, value_deserializer=quix_deserializer(*framing))).update(
-            learn
+        records = app.dataframe(app.topic(topic, value_deserializer=quix_deserializer(*framing)))
+        answered = records.apply(
+            lambda record, key, *_: learn(record, key, message_context()), metadata=True
         )
+        answered.to_topic(app.topic(answers))
         app.run(count=count, collect=False)
     return learn.result()
 
 
 if __name__ == "__main__":
-    peer = {one.__name__: one for one in (bare_poll, river_loop, quix)}[sys.argv[1]]
-    print(json.dumps(peer(sys.argv[2], sys.argv[3], int(sys.argv[4]), *sys.argv[5:])))
+    name, address, topic, answers, count, *framing = sys.argv[1:]
+    peer = {one.__name__: one for one in (river_loop, quix)}[name]
+    print(json.dumps(peer(address, topic, answers, int(count), *framing)))
