@@ -78,10 +78,11 @@ class Schema:
             # A model of format 1 may have learned a vector's parts as fields.
             records = unwrap(records, self.rules, errors, vectors="values.0" not in self.fields)
         if self._time_is_feature and isinstance(times, Values):
-            records = [
-                record if time is None else record | {self.rules.time: time}
-                for record, time in zip(records, times.values, strict=True)
-            ]
+            if self.rules.features:  # other records are copies already
+                records = [None if record is None else record.copy() for record in records]
+            for record, time in zip(records, times.values, strict=True):
+                if time is not None:
+                    record[self.rules.time] = time
         return Samples(Records(records), labels or Column(), weights, ids, times, from_records=True)
 
     def spellings(self, columns: Iterable[Any]) -> dict[Any, Any]:

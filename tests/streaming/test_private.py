@@ -1,7 +1,8 @@
 """kafka-python's private parts. Each test shows the reason for one use of them, and its effect.
 
 When one fails after an upgrade, see `kafka/client/private.py`: the part has changed, or the
-reason has gone. The bytes that come with a connection's end are in `test_security.py` too.
+reason has gone. The bytes that come with a connection's end are in `test_security.py` too, and
+packed batches are in `test_sending.py`.
 """
 
 import socket
@@ -65,6 +66,19 @@ def test_last_bytes_come_together_with_an_error(broker):
         [node] = network.cluster.bootstrap_brokers()
         with closing(connections.run(connections._build_transport, node)) as transport:
             assert received_by(transport) == (b"last words", False)
+
+
+def test_a_transport_reads_little_at_a_time():
+    sizes = []
+
+    class Counting:
+        def recv(self, size):
+            sizes.append(size)
+            raise BlockingIOError
+
+    with closing(NetworkSelector()) as selector:
+        KafkaTCPTransport(selector, Counting())._sock_recv()
+    assert sizes == [4096]
 
 
 def test_a_consumer_can_leave_its_batches_packed(topic):

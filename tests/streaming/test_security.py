@@ -63,7 +63,7 @@ def secured(tmp_path_factory):
 def run(state, *flags, **secrets):
     environment = os.environ | {f"STREAMSVM_{name.upper()}": v for name, v in secrets.items()}
     done = streamsvm("consume", "--state", state, "--http=off", "--json", *flags, env=environment)
-    saved = b"".join(path.read_bytes() for path in state.glob("*"))
+    saved = b"".join(path.read_bytes() for path in state.rglob("*") if path.is_file())
     assert b"s3cret" not in saved + (done.stdout + done.stderr).encode()
     assert "Traceback" not in done.stderr
     return done

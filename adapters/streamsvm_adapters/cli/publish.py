@@ -38,8 +38,7 @@ def main(options: Options) -> int:
                 if options.rate and (ahead := began + count / options.rate - time.monotonic()) > 0:
                     time.sleep(ahead)
                 timestamp = None if timestamp == NO_TIMESTAMP else timestamp
-                # The client will not send a message that has neither key nor value.
-                outbox.send(b"" if key is None and value is None else key, value, timestamp)
+                outbox.send([key], [value], timestamp)
             outbox.flush()
         except BaseException:
             stop.set()  # so that it waits only briefly for those on their way

@@ -100,7 +100,7 @@ class Reports(Sink):
 
     def _send(self, event: str, fields: dict[str, Any]) -> None:
         if self._topic:
-            self._topic.send(None, {"event": event, "time": datetime.now(UTC)} | fields)
+            self._topic.send([None], [{"event": event, "time": datetime.now(UTC)} | fields])
 
 
 def _line(summary: Summary, status: Status) -> str:

@@ -19,7 +19,7 @@ from streamsvm_adapters.messages.message import Message
 from streamsvm_adapters.wording import plain
 
 _BATCH = 2000
-_LEAST_SHARE = 100
+_UNPACKED, _LEAST_SHARE = 6000, 100  # messages at hand: of all partitions, and of each
 # By the age of the last snapshot, in seconds:
 _STALE = 3 * INTERVAL  # a backlog may have built up unseen, so hand out nothing
 _CUT_OFF = 10  # say so
@@ -45,6 +45,11 @@ class TopicReader:
     def connected(self) -> bool:
         watcher = self._watcher
         return watcher is not None and not watcher.trouble and watcher.snapshot.age < _CUT_OFF
+
+    @property
+    def merges(self) -> bool:
+        """Whether there are several partitions, so that the order depends on the times."""
+        return len(self._queues) > 1
 
     def lag(self) -> Offsets:
         """Offsets left to read. Safe to call from any thread."""
@@ -82,14 +87,15 @@ class TopicReader:
         self.ended = all(queue.offset >= queue.limit for queue in self._queues.values())
         if self.ended:
             return None
+        messages: list[Message] = []
         try:
-            if messages := self._hand_out():
-                return messages
-            self._fetch()
-            return self._hand_out()
+            self._gather(messages)
+            if not messages:
+                self._fetch()
+                self._gather(messages)
         except StreamsvmError as error:
             self.interruption = error
-            return []
+        return messages
 
     def position(self) -> Position:
         """`handed_out`, after making sure that the latest messages are from the same topics."""
@@ -136,10 +142,15 @@ class TopicReader:
         for partition, queue in self._queues.items():
             queue.end = snapshot.ends[partition]
 
+    def _gather(self, messages: list[Message]) -> None:
+        """A round of the merge ends when one partition runs dry, so a batch takes several."""
+        while len(messages) < _BATCH and (more := self._hand_out()):
+            messages += more
+
     def _hand_out(self) -> list[Message]:
         if self.interruption or self._snapshot.age > _STALE:
             return []
-        share = max(_LEAST_SHARE, _BATCH // len(self._queues))
+        share = min(_BATCH, max(_LEAST_SHARE, _UNPACKED // len(self._queues)))
         for queue in self._queues.values():
             queue.refill(share, self._prepare)
         messages = interleave(self._queues.values(), share)

@@ -1,16 +1,20 @@
 """Where the daemon's results go: topics, and a recording of what it consumed."""
 
 import logging
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from itertools import repeat
+from operator import attrgetter
 from pathlib import Path
 from typing import Any, cast
 
 import msgspec
+import numpy as np
 
 from streamsvm.protocols import Position, RunView, Sink
 from streamsvm.results import Results
 from streamsvm_adapters.kafka.batch import MessageBatch
 from streamsvm_adapters.kafka.client.outbox import Outbox
+from streamsvm_adapters.kafka.pack import Blobs
 from streamsvm_adapters.messages.message import Message
 from streamsvm_adapters.messages.recording import Recorder
 from streamsvm_adapters.messages.schemas import SchemaText
@@ -25,6 +29,20 @@ _CUT_TO = 2**14
 log = logging.getLogger(__name__)
 
 
+class _Answer(msgspec.Struct, gc=False):
+    """A prediction, and which message it is for."""
+
+    label: Any
+    score: float
+    probability: float
+    model_version: int
+    topic: str
+    partition: int
+    offset: int
+    key: str | None
+    id: Any
+
+
 class TopicSink(Sink):
     """A sink that sends JSON messages. Those since the last checkpoint repeat after a crash."""
 
@@ -34,12 +52,13 @@ class TopicSink(Sink):
     def open(self, position: Position, run: RunView) -> None:
         self._outbox.open()
 
-    def send(self, key: bytes | None, fields: dict[str, Any]) -> None:
-        value = msgspec.json.encode(fields)
-        if len(value) > _MOST_BYTES:
-            cut = {name: text[:_CUT_TO] for name, text in fields.items() if isinstance(text, str)}
-            value = msgspec.json.encode(fields | cut | {"truncated": True})
-        self._outbox.send(key and key[:_MOST_KEY_BYTES], value)
+    def send(self, keys: list[bytes | None], contents: Sequence[Any]) -> None:
+        """Each content is a dict or a struct."""
+        if contents:
+            values = list(map(msgspec.json.encode, contents))
+            if max(map(len, values)) > _MOST_BYTES:
+                values = [_cut(value) if len(value) > _MOST_BYTES else value for value in values]
+            self._outbox.send([key and key[:_MOST_KEY_BYTES] for key in keys], cast(Blobs, values))
 
     def flush(self) -> None:
         self._outbox.flush()
@@ -54,13 +73,19 @@ class PredictionsTopic(TopicSink):
     name = "predictions_topic"
 
     def write(self, results: Results) -> None:
-        messages = _messages(results)
-        for index, prediction in results.predictions():
-            key = messages[index].key
-            fields = {**prediction, **results.batch.place(index), "key": _text(key)}
-            if results.ids is not None:
-                fields["id"] = results.ids[index]
-            self.send(key, fields)
+        scored = np.flatnonzero(results.versions >= 0)
+        columns = (results.labels, results.scores, results.probabilities, results.versions)
+        all_messages, ids = _messages(results), results.ids
+        messages = [all_messages[index] for index in scored.tolist()]
+        keys = [message.key for message in messages]
+        answers = map(
+            _Answer,
+            *(column[scored].tolist() for column in columns),
+            *(map(attrgetter(name), messages) for name in ("topic", "partition", "offset")),
+            [None if key is None else key.decode("utf-8", "backslashreplace") for key in keys],
+            repeat(msgspec.UNSET) if ids is None else map(ids.get, scored.tolist()),
+        )
+        self.send(keys, list(answers))
 
 
 class DeadLetterTopic(TopicSink):
@@ -72,7 +97,7 @@ class DeadLetterTopic(TopicSink):
         batch = results.batch
         for index, error in results.errors.items():
             key = batch.messages[index].key if isinstance(batch, MessageBatch) else None
-            self.send(key, dead_letter(batch, index, error))
+            self.send([key], [dead_letter(batch, index, error)])
 
 
 class MetricsTopic(TopicSink):
@@ -116,5 +141,7 @@ def _messages(results: Results) -> list[Message]:
     return cast(MessageBatch, results.batch).messages if len(results.batch) else []
 
 
-def _text(key: bytes | None) -> str | None:
-    return None if key is None else key.decode(errors="backslashreplace")
+def _cut(value: bytes) -> bytes:
+    fields = msgspec.json.decode(value)
+    cut = {name: text[:_CUT_TO] for name, text in fields.items() if isinstance(text, str)}
+    return msgspec.json.encode(fields | cut | {"truncated": True})

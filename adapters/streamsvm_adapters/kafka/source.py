@@ -10,7 +10,9 @@ from streamsvm_adapters.kafka.offsets import offsets_of
 from streamsvm_adapters.kafka.options import ReadingSettings
 from streamsvm_adapters.kafka.ordering import timestamps
 from streamsvm_adapters.kafka.reader import TopicReader
+from streamsvm_adapters.kafka.tables import MessageTables
 from streamsvm_adapters.messages.message import Message
+from streamsvm_adapters.messages.schemas import GIVEN
 from streamsvm_adapters.registry.supply import SchemaSupply
 
 
@@ -39,6 +41,7 @@ class KafkaSource(Source):
 
     def open(self, position: Position, schema: Schema) -> None:
         self._decoder, self._time_field = self.supply.decoder(schema.rules), schema.rules.time
+        self._tables = MessageTables(schema)
         self.reader.open(position, self._prepare)
         if self._group_name:
             self._group = GroupCommitter(self._cluster, self._group_name)
@@ -48,6 +51,9 @@ class KafkaSource(Source):
         if messages is None:
             return None
         times = [message.timestamp / 1000 for message in messages]
+        table = None if GIVEN in self.supply.schemas else self._tables.table(messages)
+        if table is not None:
+            return MessageBatch(table, {}, times, messages)
         return MessageBatch(*self._decoder.decode(messages), times, messages)
 
     def position(self) -> Position:
@@ -68,7 +74,7 @@ class KafkaSource(Source):
         """Schemas are fetched before a message is handed out, so an outage moves no offset."""
         if self.supply.has_registry:
             self.supply.fetch(self._decoder.schemas_named(messages))
-        if self._time_field is None:
+        if self._time_field is None or not self.reader.merges:
             return timestamps(messages)
         return [self._time_of(message, self._time_field) for message in messages]
 
@@ -77,6 +83,8 @@ class KafkaSource(Source):
 
         Labels often lack the field. Taken first, they would expire before their records came.
         """
+        if self._tables.have_fitted and (time := self._tables.time_of(message)) is not None:
+            return time
         try:
             record = message.record = self._decoder.record(message)
             return parse_time(record and (record.get(field) or pop_path(record.copy(), field)))

@@ -31,6 +31,9 @@ from streamsvm_adapters.uses import Use, uses_of
 
 _MOST_ADDED = 100
 
+ColumnReader = Callable[[Block], LineBatch | None]
+"""Gives a table, or None if some line does not fit."""
+
 
 class JsonBatch(LineBatch):
     is_verbatim = True
@@ -56,17 +59,22 @@ def read(text: Text, start: Block, context: Context) -> Reading:
         opened = Head(decode_each(lines, decode)[0])
         return Reading(opened, batches(text, context.block_size, one_by_one))
     head = Head(rows) if len(errors) < len(rows) else None
-    shape = _joint_shape([list(_parts(record)) for record in rows.records])
-    uses = uses_of((part.name for part in shape), context.schema)
-    if not _is_table(shape, uses, context.schema):
-        return Reading(head, batches(text, context.block_size, one_by_one))
+    in_bulk = column_reader(rows.records, context.schema)
+    return Reading(head, batches(text, context.block_size, one_by_one, in_bulk))
+
+
+def column_reader(records: list[Any], schema: Schema) -> ColumnReader | None:
+    """For lines that have the shape of these records. None if columns cannot hold such."""
+    shape = _joint_shape([list(_parts(record)) for record in records])
+    uses = uses_of((part.name for part in shape), schema)
+    if not _is_table(shape, uses, schema):
+        return None
     for index, part in enumerate(shape):
         if part.role in "nv":
             use = uses[part.name]
             role = "n" if use is Use.FEATURE else "v"
             shape[index] = part._replace(role=role, has_role=use is Use.ROLE)
-    in_bulk = partial(_columns, shape, context.schema.rules)
-    return Reading(head, batches(text, context.block_size, one_by_one, in_bulk))
+    return partial(_columns, shape, schema.rules)
 
 
 def _parts(value: Any, name: str = "", key: bytes = b"", depth: int = 0) -> Iterator[_Part]:

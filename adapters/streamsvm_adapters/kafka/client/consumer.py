@@ -29,7 +29,7 @@ class Consumer:
             max_poll_records=2**30,
             fetch_max_wait_ms=_WAIT_MS,
             fetch_max_bytes=_FETCH_BYTES,
-            max_partition_fetch_bytes=min(2**20, max(2**16, _FETCH_BYTES // len(offsets))),
+            max_partition_fetch_bytes=min(2**22, max(2**16, _FETCH_BYTES // len(offsets))),
         )
         keep_packed(self._client)
         # Never subscribe(): two daemons in one group would each learn half of the records.

@@ -1,21 +1,28 @@
 """Send messages, with a bound on those in flight, and know when each is safe."""
 
+import random
 import threading
 import time
 from collections import deque
 from contextlib import suppress
 from typing import Any
 
-from kafka import KafkaProducer
+from kafka import KafkaProducer, TopicPartition
 from kafka.errors import KafkaError
 
 from streamsvm_adapters.errors import Outage
 from streamsvm_adapters.kafka.client.cluster import Cluster
 from streamsvm_adapters.kafka.client.errors import explain, explained
-from streamsvm_adapters.kafka.client.private import limit_requests
+from streamsvm_adapters.kafka.client.private import (
+    PackedBatch,
+    limit_requests,
+    partitions_with_a_leader,
+    send_packed,
+)
+from streamsvm_adapters.kafka.pack import Blobs, Packer, by_partition
 
-_MOST_BYTES = 16 * 2**20
-_BOOKKEEPING_BYTES = 1000  # what the client holds for each message, roughly
+_MOST_BYTES = 8 * 2**20
+_BOOKKEEPING_BYTES = 4000  # what the client holds for each batch, roughly
 _REQUEST_BYTES = 1_000_000  # Azure Event Hubs closes the connection past 1,046,528
 _LINGER_MS = 2
 _GRACE = 5.0
@@ -41,9 +48,10 @@ class Outbox:
         self._stop = stop
         self._doing = f"write to topic {topic}"
         self._producer: Any = None
+        self._packer = Packer()
 
     def open(self) -> None:
-        self._unanswered: deque[tuple[Any, int]] = deque()
+        self._unanswered: deque[PackedBatch] = deque()
         self._bytes, self.stuck = 0, False
         # The client refuses a deadline that is shorter than one attempt.
         given = self._cluster.settings.client
@@ -61,16 +69,26 @@ class Outbox:
         with explained(f"find or create topic {self.topic}"):
             self._producer.partitions_for(self.topic)
 
-    def send(self, key: bytes | None, value: bytes | None, timestamp: int | None = None) -> None:
-        try:
-            future = self._producer.send(self.topic, value, key, timestamp_ms=timestamp)
-        except KafkaError as error:
-            raise explain(self._doing, error) from None
-        size = _BOOKKEEPING_BYTES + len(key or b"") + len(value or b"")
-        self._unanswered.append((future, size))
-        self._bytes += size
-        while self._unanswered and (self._bytes > _MOST_BYTES or self._unanswered[0][0].is_done):
-            self._settle_oldest()
+    def send(self, keys: Blobs, values: Blobs, timestamp: int | None = None) -> None:
+        """A key chooses the partition, as in Java's client. Those without one go together."""
+        timestamp = int(1000 * time.time()) if timestamp is None else timestamp
+        with explained(self._doing):
+            count = len(self._producer.partitions_for(self.topic))
+            usable = partitions_with_a_leader(self._producer, self.topic) or range(count)
+            shares = by_partition(keys, values, count, random.choice(list(usable)))
+            for number, share in shares.items():
+                self._packer.start(*share)
+                self._send_share(TopicPartition(self.topic, number), timestamp)
+
+    def _send_share(self, partition: TopicPartition, timestamp: int) -> None:
+        waiting = self._unanswered
+        for new_batch, size in send_packed(self._producer, partition, self._packer, timestamp):
+            self._bytes += size
+            if new_batch:
+                self._bytes += _BOOKKEEPING_BYTES
+                waiting.append(new_batch)
+            while waiting and (self._bytes > _MOST_BYTES or waiting[0].is_answered()):
+                self._settle_oldest()
 
     def flush(self) -> None:
         """Return once the broker has every message. The client's own flush hides failures."""
@@ -85,23 +103,22 @@ class Outbox:
             self._producer = None
 
     def _settle_oldest(self) -> None:
-        future, size = self._unanswered.popleft()
-        self._bytes -= size
-        if not future.is_done:
-            self._await(future)
-        if future.exception:
-            raise explain(self._doing, future.exception)
-        self.delivered += 1
+        batch = self._unanswered.popleft()
+        if not batch.is_answered():
+            self._await(batch)
+        if error := batch.error():
+            raise explain(self._doing, error)
+        self._bytes -= _BOOKKEEPING_BYTES + batch.size
+        self.delivered += batch.record_count
 
-    def _await(self, future: Any) -> None:
+    def _await(self, batch: PackedBatch) -> None:
         # The client's own deadline does not run while it is asking for a producer id.
         began = time.monotonic()
         deadline = began + self._producer.config["delivery_timeout_ms"] / 1000 + _GRACE
-        while not future.is_done:
+        while not batch.is_answered():
             if self._stop.is_set():
                 deadline = min(deadline, time.monotonic() + _GRACE)
             if time.monotonic() > deadline:
                 raise Outage(f"cannot {self._doing}: the broker does not answer")
-            with suppress(KafkaError):
-                future.get(_TICK)
-            self.stuck = not future.is_done and time.monotonic() - began > _GRACE
+            batch.wait(_TICK)
+            self.stuck = not batch.is_answered() and time.monotonic() - began > _GRACE
