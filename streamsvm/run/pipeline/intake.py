@@ -23,7 +23,10 @@ EPOCH = datetime(1970, 1, 1)  # river's times have no zone
 
 class Record(dict[Any, Any]):
     """A flat record of numbers and words, which any transformer can go through. A time, a list or
-    an inner object is there too, as it came, for a step that asks for it by name."""
+    an inner object is there too, as it came, for a step that asks for it by name.
+
+    Records that wait for their labels are pickled under this class's name, so it cannot move.
+    """
 
     __slots__ = ("others",)
     others: dict[Any, Any]
