@@ -39,7 +39,8 @@ class Record(dict[Any, Any]):
 
 
 def record_for_pipeline(fields: dict[Any, Any], kinds: dict[Hashable, Kind]) -> dict[Any, Any]:
-    flat, others = typed(fields, kinds), {}
+    flat = typed(fields, kinds)
+    others: dict[Any, Any] = {}
     for name, value in fields.items():
         if name in flat or (kind := kinds.get(name)) is IGNORED:
             continue
