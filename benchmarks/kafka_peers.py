@@ -99,10 +99,12 @@ def quix_deserializer(form: str = "JSON", registry: str = "") -> Any:
     return ProtobufDeserializer(protobuf_class(), schema_registry_client_config=client)
 
 
-def quix(address: str, topic: str, answers: str, count: int, *framing: str) -> tuple[float, float]:
+def quix(
+    address: str, topic: str, answers: str, count: int, *framing: str, learner: Any = Learner
+) -> tuple[float, float]:
     from quixstreams import Application, message_context
 
-    learn = Learner()
+    learn = learner()
     with tempfile.TemporaryDirectory() as state:
         app = Application(
             address,

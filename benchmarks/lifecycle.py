@@ -25,11 +25,15 @@ from streamsvm.settings import RunSettings
 def payments(count: int) -> list[dict[str, Any]]:
     """Of 10,000 cards at 200 shops, a quarter of which are crooked."""
     draw, records = random.Random(0), []
-    for _ in range(count):
+    for number in range(count):
         shop, amount = draw.randrange(200), round(draw.lognormvariate(3, 0.8), 2)
         fields = {"card": f"c{draw.randrange(10_000)}", "shop": f"s{shop}", "amount": amount}
         is_fraud = draw.random() < (0.8 if shop % 4 == 0 and amount > 10 else 0.05)
-        records.append(fields | {"country": draw.choice("ABCDEF"), "label": is_fraud})
+        records.append(
+            {"at": 1_700_000_000 + number}
+            | fields
+            | {"country": draw.choice("ABCDEF"), "label": is_fraud}
+        )
     return records
 
 
@@ -46,7 +50,9 @@ def challenger_cost(records: list[dict[str, Any]]) -> Figure:
     batches = [Batch(Records(records[at : at + 5000])) for at in range(0, len(records), 5000)]
 
     def learn(twins: int) -> None:
-        run = Run.of(RunSettings.of({"challenger": {f"twin{n}": {} for n in range(twins)}}))
+        run = Run.of(
+            RunSettings.of({"time": "at", "challenger": {f"twin{n}": {} for n in range(twins)}})
+        )
         for batch in batches:
             run.process(batch)
 
@@ -92,8 +98,10 @@ def pipeline(cluster: Cluster, records: list[dict[str, Any]]) -> Row:
     cluster.fill("payments", count, values=[json.dumps(record).encode() for record in records])
 
     def peer(*before: str) -> Timing[float]:
-        command = [sys.executable, "-m", "benchmarks.lifecycle_peer", cluster.address, "payments"]
-        return Timing(*json.loads(process(*before, *command, count).stdout))
+        with cluster.answers(count) as answers:
+            job = cluster.address, "payments", answers, count
+            done = process(*before, sys.executable, "-m", "benchmarks.lifecycle_peer", *job)
+        return Timing(*json.loads(done.stdout))
 
     flags = ("--pipeline", "benchmarks.lifecycle_peer:build")
     ours, theirs, _ = race_at_best(partial(cluster.consume, "payments", count, *flags), peer, 2)

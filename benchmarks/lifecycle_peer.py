@@ -1,18 +1,19 @@
 """A pipeline of payment features, and the same in Quix Streams, with our own model at its end.
 
-    python -m benchmarks.lifecycle_peer ADDRESS TOPIC COUNT
+    python -m benchmarks.lifecycle_peer ADDRESS TOPIC ANSWERS COUNT
 
 It prints its seconds, from the first record on, and its accuracy. It saves no state.
 """
 
 import json
 import sys
-import tempfile
 import time
-import uuid
 from typing import Any
 
 from river import compose, feature_extraction, stats
+
+from benchmarks.kafka_peers import quix
+from streamsvm import OnlineSVM
 
 
 def build() -> Any:
@@ -23,27 +24,27 @@ def build() -> Any:
     )
 
 
-def quix(address: str, topic: str, count: int) -> tuple[float, float]:
-    from quixstreams import Application
+class Learner:
+    def __init__(self) -> None:
+        self.model = build() | OnlineSVM()
+        self.version = self.hits = 0
+        self.began = self.ended = 0.0
 
-    from streamsvm import OnlineSVM
+    def __call__(self, record: dict[str, Any], key: bytes, place: Any) -> dict[str, Any]:
+        self.began = self.began or time.perf_counter()
+        y = record.pop("label")
+        probability = self.model.predict_proba_one(record)[True]
+        self.model.learn_one(record, y)
+        self.hits += (probability > 0.5) == y
+        self.version += 1
+        self.ended = time.perf_counter()
+        answer = {"label": probability > 0.5, "probability": probability, "key": key.decode()}
+        return answer | {"partition": place.partition, "offset": place.offset}
 
-    model, hits, began, ended = build() | OnlineSVM(), [], 0.0, 0.0
-
-    def learn(x: dict[str, Any]) -> None:
-        nonlocal began, ended
-        began, y = began or time.perf_counter(), x.pop("label")
-        hits.append(model.predict_one(x) == y)
-        model.learn_one(x, y)
-        ended = time.perf_counter()
-
-    with tempfile.TemporaryDirectory() as state:
-        settings: Any = {"auto_offset_reset": "earliest", "state_dir": state, "loglevel": "WARNING"}
-        app = Application(address, consumer_group=str(uuid.uuid4()), **settings)
-        app.dataframe(app.topic(topic, value_deserializer="json")).update(learn)
-        app.run(count=count, collect=False)
-    return ended - began, sum(hits) / count
+    def result(self) -> tuple[float, float]:
+        return self.ended - self.began, self.hits / self.version
 
 
 if __name__ == "__main__":
-    print(json.dumps(quix(sys.argv[1], sys.argv[2], int(sys.argv[3]))))
+    address, topic, answers, count = sys.argv[1:]
+    print(json.dumps(quix(address, topic, answers, int(count), learner=Learner)))
