@@ -6,6 +6,7 @@ import os
 import subprocess
 import tempfile
 from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -22,7 +23,7 @@ from streamsvm.settings import RunSettings
 from streamsvm_adapters import read
 from streamsvm_adapters.kafka.options import ReadingSettings
 from streamsvm_adapters.registry.supply import SchemaSupply
-from streamsvm_adapters.spark import files, query, session
+from streamsvm_adapters.spark import files, learn, query, session
 from streamsvm_adapters.spark.part import Part
 from streamsvm_adapters.spark.partition import Layout, Task
 from streamsvm_adapters.spark.run import MicroBatch, SparkRun
@@ -60,7 +61,7 @@ def write(folder: Path, X: Any, y: Any, batches: int) -> Path:
     return folder
 
 
-def ours(spark: Any, folder: Path) -> OnlineSVM:
+def ours(spark: Any, folder: Path | str) -> OnlineSVM:
     """What `streamsvm spark --input FOLDER --until-end` does once it has a session."""
     with tempfile.TemporaryDirectory() as state, StateFolder(state) as held:
         run = SparkRun.resume(held, RunSettings.of({}))
@@ -69,8 +70,23 @@ def ours(spark: Any, folder: Path) -> OnlineSVM:
     return run.model
 
 
+def ours_from_frame(spark: Any, folder: Path) -> OnlineSVM:
+    schema = spark.read.parquet(str(min(folder.iterdir()))).schema
+    frame = spark.readStream.schema(schema).option("maxFilesPerTrigger", CORES).parquet(str(folder))
+    with tempfile.TemporaryDirectory() as state:
+        learn(frame, state, until_end=True)
+        return StateFolder(state).load().model
+
+
+WAYS = {
+    "a path": ours,
+    "a URL": lambda spark, folder: ours(spark, folder.as_uri()),
+    "a DataFrame": ours_from_frame,
+}
+
+
 def theirs(spark: Any, folder: Path, iterations: int, step: float) -> Timing[Any]:
-    def learn() -> Any:
+    def train() -> Any:
         paths = sorted(map(str, folder.iterdir()))
         schema = spark.read.parquet(paths[0]).schema
         groups = (paths[at : at + CORES] for at in range(0, len(paths), CORES))
@@ -78,14 +94,14 @@ def theirs(spark: Any, folder: Path, iterations: int, step: float) -> Timing[Any
         return peer.learn(spark.sparkContext._jsc, batches, iterations, step)
 
     peer = spark._jvm.MllibPeer
-    timing = timed(learn)
+    timing = timed(train)
     peer.stop()
     return Timing(timing.seconds, np.array(list(timing.result)))
 
 
 def race_mllib(spark: Any, work: Path, count: int, correlated: bool) -> Iterator[Row]:
-    """MLlib runs with its default of 50 iterations a micro-batch, and with the fewest that are as
-    accurate as we are. Its step size is the best on the held-out rows."""
+    """MLlib runs with the fewest iterations a micro-batch that are as accurate as we are. Its step
+    size is the best on the held-out rows."""
     X, y = generated(count + HELD_OUT, correlated)
     kind = "correlated" if correlated else "independent"
     folder = write(work / kind, X[:count], y[:count], BATCHES)
@@ -96,28 +112,27 @@ def race_mllib(spark: Any, work: Path, count: int, correlated: bool) -> Iterator
     def score(weights: Any) -> float:
         return float(np.mean((X @ weights[:-1] + weights[-1] > 0) == y))
 
-    accuracy = float(
-        np.mean(ours(spark, folder).predict_many(table(X, y).drop(["label"])).to_numpy() == y)
-    )
+    def accuracy(model: OnlineSVM) -> float:
+        return float(np.mean(model.predict_many(table(X, y).drop(["label"])).to_numpy() == y))
+
+    needed = accuracy(ours(spark, folder)) - AS_GOOD
     for fewest in ITERATIONS:
         best, step = max((score(theirs(spark, sample, fewest, s).result), s) for s in STEPS)
-        if best >= accuracy - AS_GOOD:
+        if best >= needed:
             break
-    settings = dict.fromkeys([fewest, ITERATIONS[-1]])
-    mine, *peers = race(
-        lambda: ours(spark, folder),
-        *(lambda n=n: theirs(spark, folder, n, step) for n in settings),
-        rounds=2,
+    peer, *timings = race(
+        partial(theirs, spark, folder, fewest, step),
+        *(partial(way, spark, folder) for way in WAYS.values()),
     )
-    for iterations, peer in zip(settings, peers, strict=True):
+    for way, mine in zip(WAYS, timings, strict=True):
         yield Row(
-            f"Spark, {count:,} Parquet rows, {kind} features",
-            f"MLlib in the JVM, numIterations={iterations}",
+            f"Spark, {count:,} Parquet rows from {way}, {kind} features",
+            f"MLlib in the JVM, numIterations={fewest}",
             count / mine.seconds,
             count / peer.seconds,
             "rows/s",
             2,
-            accuracy,
+            accuracy(mine.result),
             score(peer.result),
         )
 

@@ -196,6 +196,13 @@ def test_files_are_read_as_replay_reads_them(spark, folder, state):
     )
 
 
+def test_the_settings_of_the_users_session_stay_as_they_were(spark, folder, state):
+    add_file(folder, [{"a": n, "label": n % 2 == 0} for n in range(50)])
+    before = spark.conf.getAll
+    assert learn(stream(spark, folder), state, until_end=True).samples == 50
+    assert spark.conf.getAll == before
+
+
 def test_parquet_at_a_url_is_read_by_spark(spark, folder, state):
     file = add_file(folder, [*records(50, 0), {"a": float("inf"), "label": True}])
     run, [reject] = learn_files(spark, folder.as_uri(), state)

@@ -5,7 +5,7 @@ from collections import Counter
 from typing import Any
 
 import numpy as np
-from pyspark.sql import DataFrame, functions
+from pyspark.sql import DataFrame, functions, types
 
 from streamsvm.errors import SettingsError, quote
 from streamsvm.run.run import Run
@@ -15,6 +15,10 @@ from streamsvm_adapters.spark.part import Part
 from streamsvm_adapters.spark.partition import Layout, Schemas, Task
 
 _LOPSIDED = 0.25  # the share of a partition's labels that would have to change to match the rest
+_ARROW_BYTES = "spark.sql.execution.arrow.maxBytesPerBatch"
+_ARROW_ROWS = "spark.sql.execution.arrow.maxRecordsPerBatch"
+_NO_LIMIT, _CELLS_A_BATCH = 2**31 - 1, 2**18
+_OF_FIXED_SIZE = (types.NumericType, types.BooleanType, types.DatetimeType)
 
 log = logging.getLogger(__name__)
 
@@ -58,6 +62,7 @@ class Spreader:
             # Dealing in turn, unlike by chance, gives a retried task the same rows.
             frame = frame.repartition(frame.sparkSession.sparkContext.defaultParallelism)
             frame = frame.sortWithinPartitions(functions.rand(0))
+        _size_arrow_batches(frame, len(fields))
         rows = frame.mapInArrow(Task(self._run, layout, fields, schemas), "part binary").collect()
         return [Part.unpacked(row.part, self._run.settings.window) for row in rows]
 
@@ -114,6 +119,15 @@ def _arranged(
             column = column.cast("string")
         columns.append(column.alias(field.name))
     return frame.select(columns), fields
+
+
+def _size_arrow_batches(frame: DataFrame, fields: int) -> None:
+    """Spark adds up the sizes of all columns after every row, which takes as long as converting
+    them. Where the fields have fixed sizes, a limit on rows does as well. A micro-batch's session
+    is the query's own, so no other query is affected."""
+    if all(isinstance(one.dataType, _OF_FIXED_SIZE) for one in frame.schema.fields[:fields]):
+        frame.sparkSession.conf.set(_ARROW_BYTES, _NO_LIMIT)
+        frame.sparkSession.conf.set(_ARROW_ROWS, _CELLS_A_BATCH // max(len(frame.columns), 20) + 1)
 
 
 def _lopsided(parts: list[Part]) -> bool:
