@@ -12,6 +12,7 @@ from streamsvm.records.batch import Batch, Head
 from streamsvm.records.schema import Schema
 from streamsvm.records.values import MAX_RECORD_BYTES
 from streamsvm_adapters.files.options import FileOptions
+from streamsvm_adapters.files.scanners.lexing import longest_line
 from streamsvm_adapters.files.text import ENCODING_ADVICE, Block, Text
 
 BLOCK_SIZE = 4 * 2**20
@@ -97,7 +98,7 @@ def batches(
     piece = piece or max(size // _PIECES_PER_BLOCK, 1)
     step = size if quick else piece
     while block := text.peek(step).first(MOST_ROWS):
-        batch = quick(block) if quick and np.diff(block.starts).max() <= MAX_RECORD_BYTES else None
+        batch = quick(block) if quick and longest_line(block.starts) <= MAX_RECORD_BYTES else None
         if batch is None:
             batch = careful(block if step <= piece else text.peek(piece))
             step = piece

@@ -52,26 +52,19 @@ class _Reader:
         block = block.first(lines.scan(block.data, block.starts))
         self._take_new_names()
 
-        firsts = np.flatnonzero(np.asarray(lines.faults)[: len(block)] != Fault.BLANK)
-        indptr = np.append(np.asarray(lines.indptr)[firsts], lines.indptr[len(block)])
-        indices, values = (np.array(one[: indptr[-1]]) for one in (lines.indices, lines.values))
-        features = Sparse(self._names, indptr, indices, values)
+        count = lines.row
         words = lines.words.since(0)
-        weights, tags = np.asarray(lines.weights)[firsts], np.asarray(lines.tags)[firsts]
         samples = Samples(
-            features,
-            Values(words, np.asarray(lines.labels)[firsts]),
-            None if np.isnan(weights).all() else Numbers(weights),
-            Values(words, tags) if self._vw else None,
+            Sparse(self._names, lines.indptr[: count + 1], *lines.entries()),
+            Values(words, lines.labels[:count]),
+            Numbers(lines.weights[:count]) if lines.has_weights else None,
+            Values(words, lines.tags[:count]) if self._vw else None,
         )
-        batch = LineBatch(samples, block=block, firsts=firsts)
-        faults = np.asarray(lines.faults)[firsts]
-        for index in np.flatnonzero(faults != Fault.SOUND).tolist():
-            rest = (batch.raw(index) or b"")[lines.columns[firsts[index]] :]
-            batch.errors[index] = _error(Fault(faults[index]), rest)
-        for index in np.flatnonzero(np.diff(indptr) > MAX_FIELDS).tolist():
-            message = f"the record has over {MAX_FIELDS:,} fields"
-            batch.errors[index] = RecordError(message, "too_large")
+        batch = LineBatch(samples, block=block, firsts=np.asarray(lines.firsts)[:count])
+        if lines.has_faults:
+            for index in np.flatnonzero(np.asarray(lines.faults)[:count] != Fault.SOUND).tolist():
+                rest = (batch.raw(index) or b"")[lines.columns[index] :]
+                batch.errors[index] = _error(Fault(lines.faults[index]), rest)
         batch.reject_other_encodings()
         return batch
 
@@ -102,6 +95,8 @@ class _Reader:
 def _error(fault: Fault, rest: bytes) -> RecordError:
     if fault is Fault.TOO_LARGE:
         return too_large()
+    if fault is Fault.TOO_MANY:
+        return RecordError(f"the record has over {MAX_FIELDS:,} fields", "too_large")
     if fault is Fault.LONG_NAME:
         message = f"a feature's name, with its namespace, is over {MAX_NAME:,} characters"
         return RecordError(message, "too_large")

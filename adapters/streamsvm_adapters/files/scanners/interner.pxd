@@ -49,5 +49,5 @@ cdef class Interner:
     @cython.locals(at=Py_ssize_t)
     cdef void _enter(self, Word key, int sort, int code) noexcept nogil
 
-    @cython.locals(at=Py_ssize_t, size=Py_ssize_t)
+    @cython.locals(at=Py_ssize_t)
     cdef int _make_room(self, Py_ssize_t tokens) except -1

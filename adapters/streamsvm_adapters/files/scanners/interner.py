@@ -107,12 +107,10 @@ class Interner:
         self.starts[: self.count + 1] = starts[: self.count + 1]
         self.groups[: self.count] = groups[: self.count]
         self.table, self.shift = np.empty(2 * tokens, ENTRY), 64 - int(tokens).bit_length()
-        size = 2 * tokens * ENTRY.itemsize
-        with cython.nogil:
-            memset(cython.address(self.table[0]), 0, size)
-            for at in range(old.shape[0]):
-                if old[at].sort:
-                    self._enter(old[at].key, old[at].sort, old[at].code)
+        memset(cython.address(self.table[0]), 0, 2 * tokens * ENTRY.itemsize)
+        for at in range(old.shape[0]):
+            if old[at].sort:
+                self._enter(old[at].key, old[at].sort, old[at].code)
 
 
 def _sort(group: int, size: int) -> int:

@@ -88,3 +88,6 @@ cdef inline double _scaled(Word mantissa, int exponent) noexcept nogil
     end=cython.p_void, found=object,
 )
 cpdef object line_starts(bytes data)
+
+@cython.locals(longest=Py_ssize_t, line=Py_ssize_t)
+cpdef Py_ssize_t longest_line(const Py_ssize_t[::1] starts) noexcept

@@ -99,7 +99,8 @@ def line_starts(data: bytes) -> Any:
     """Where each line starts, and then where the last one ends."""
     text: Pointer = data
     size, at, count = len(data), 0, 0
-    found = np.zeros(size // 64 + 2, np.intp)
+    found = np.empty(size // 64 + 2, np.intp)
+    found[0] = 0
     while at < size:
         starts = found = np.concatenate((found, found)) if count else found
         with cython.nogil:
@@ -109,3 +110,11 @@ def line_starts(data: bytes) -> Any:
                 count += 1
                 starts[count] = at
     return found[: count + 1]
+
+
+def longest_line(starts: Any) -> int:
+    """With its line feed."""
+    longest = 0
+    for line in range(len(starts) - 1):
+        longest = max(longest, starts[line + 1] - starts[line])
+    return longest

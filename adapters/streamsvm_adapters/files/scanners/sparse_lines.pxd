@@ -1,12 +1,12 @@
 cimport cython
 from libc.math cimport INFINITY, NAN
 from libc.stdio cimport snprintf
+from libc.string cimport memcpy
 
-from streamsvm.features.vector cimport prefetch
 from streamsvm_adapters.files.scanners.interner cimport Interner
 from streamsvm_adapters.files.scanners.lexing cimport Bytes, Word, end_of_word, number
 
-cdef int SOUND, BLANK, TOO_LARGE, LONG_NAME, NO_BAR, BAD_HEADER, BAD_FEATURE, REPEATED
+cdef int SOUND, TOO_LARGE, TOO_MANY, LONG_NAME, NO_BAR, BAD_HEADER, BAD_FEATURE, REPEATED
 
 
 cdef bint _is_space(unsigned char c) noexcept nogil
@@ -22,12 +22,12 @@ cdef inline Bytes _past_value(Bytes p, Bytes limit, double* result, unsigned cha
 
 
 cdef int WAITING
-cdef Py_ssize_t MAX_RECORD_BYTES, MAX_NAME, MOST_NAME_BYTES, ENTRY_BYTES
+cdef Py_ssize_t MAX_RECORD_BYTES, MAX_NAME, MAX_FIELDS, MOST_NAME_BYTES, ENTRY_BYTES
 
 cdef struct Feature:
     Bytes name
     Py_ssize_t size
-    int space, code
+    int space
     Word key
     double value
     char[16] ordinal
@@ -41,17 +41,25 @@ cdef class SparseLines:
     cdef readonly int[::1] indices, labels, tags, faults, columns
     cdef readonly double[::1] values, weights
     cdef int[::1] by_index, seen
-    cdef long long size, name_bytes
+    cdef int[4096] last_rows
+    cdef readonly Py_ssize_t[::1] firsts
+    cdef long long size, noted, name_bytes
     cdef bint vw
-    cdef readonly bint is_full
-    cdef Py_ssize_t row
+    cdef readonly bint is_full, has_faults, has_weights
+    cdef readonly Py_ssize_t row
     cdef Bytes at, limit
 
-    @cython.locals(text=Bytes, line=Bytes, lines=Py_ssize_t, row=Py_ssize_t, fault=int)
+    @cython.locals(text=Bytes, line=Py_ssize_t, lines=Py_ssize_t)
     cpdef Py_ssize_t scan(self, bytes data, const Py_ssize_t[::1] starts) except -1
 
+    @cython.locals(size=Py_ssize_t, indices="int[::1]", values="double[::1]")
+    cpdef tuple entries(self)
+
+    @cython.locals(row=Py_ssize_t, fault=int)
+    cdef int _add_row(self, Bytes line, Py_ssize_t size) except -1 nogil
+
     @cython.locals(
-        end=Bytes, index=Py_ssize_t, highest=Py_ssize_t, noted=Py_ssize_t, after=Bytes, value=double,
+        end=Bytes, index=Py_ssize_t, highest=Py_ssize_t, after=Bytes, value=double,
         key=Word, code=int,
     )
     cdef int _libsvm(self, Bytes p) except -1 nogil
@@ -65,7 +73,7 @@ cdef class SparseLines:
     )
     cdef int _namespaces(self, Bytes p) except -1 nogil
 
-    @cython.locals(code=int, value=double, earlier=int)
+    @cython.locals(code=int, earlier=int, may_repeat=bint)
     cdef int _add_waiting(self, int count) except -1 nogil
 
     @cython.locals(known=int, code=int)
@@ -75,6 +83,6 @@ cdef class SparseLines:
     cdef inline int _code(self, Word key, int space, Bytes name, Py_ssize_t size) except -1 nogil
 
     @cython.locals(entry=int, is_in_row=bint)
-    cdef inline int _earlier(self, int code) noexcept nogil
+    cdef int _earlier(self, int code) noexcept nogil
 
     cdef inline void _append(self, int code, double value) noexcept nogil

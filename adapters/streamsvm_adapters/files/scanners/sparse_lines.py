@@ -13,7 +13,7 @@ if not cython.compiled:
     from math import nan as NAN
 
     from cython.cimports.libc.stdio import snprintf
-    from cython.cimports.streamsvm.features.vector import prefetch
+    from cython.cimports.libc.string import memcpy
     from cython.cimports.streamsvm_adapters.files.scanners.lexing import end_of_word
 
     from streamsvm_adapters.files.scanners.interner import Interner
@@ -23,29 +23,31 @@ Pointer = Any
 
 WAITING = 64
 MAX_RECORD_BYTES = limits.MAX_RECORD_BYTES
-MAX_NAME = limits.MAX_NAME
+MAX_NAME, MAX_FIELDS = limits.MAX_NAME, limits.MAX_FIELDS
 MOST_NAME_BYTES = 2**25
 """A scan ends early once the names take this much: a namespace is part of each of its names."""
 ENTRY_BYTES = 64  # about what keeping a namespace takes, besides its letters
 
 
 class Fault(IntEnum):
-    SOUND, BLANK, TOO_LARGE, LONG_NAME, NO_BAR, BAD_HEADER, BAD_FEATURE, REPEATED = range(8)
+    SOUND, TOO_LARGE, TOO_MANY, LONG_NAME, NO_BAR, BAD_HEADER, BAD_FEATURE, REPEATED = range(8)
 
 
-SOUND, BLANK, TOO_LARGE, LONG_NAME, NO_BAR, BAD_HEADER, BAD_FEATURE, REPEATED = map(int, Fault)
+SOUND, TOO_LARGE, TOO_MANY, LONG_NAME, NO_BAR, BAD_HEADER, BAD_FEATURE, REPEATED = map(int, Fault)
 
 
 class SparseLines:
     """Turns blocks of lines into compressed sparse rows. Each scan overwrites the last, but
     for `names` and `spaces`. The group of a name is the code of its namespace in `spaces`.
 
-    `labels` and `tags` are codes in `words`. A line that is not sound has no entries, and
-    `columns` tells where its fault is.
+    `labels` and `tags` are codes in `words`. Each line that is not blank is a row, and `firsts`
+    tells which. A row that is not sound has no entries, and `columns` tells where its fault is.
     """
 
     if TYPE_CHECKING:
         waiting: Any
+        last_rows: Any
+        """By the low bits of a code, the last row that had such a name, in any scan."""
 
     def __init__(self, vw: bool) -> None:
         self.vw = vw
@@ -64,35 +66,55 @@ class SparseLines:
         """Returns how many lines were read: all, unless it `is_full` of names."""
         lines = len(starts) - 1
         self.words = Interner()
-        self.indptr = np.zeros(lines + 1, np.longlong)
+        self.indptr, self.firsts = np.empty(lines + 1, np.longlong), np.empty(lines, np.intp)
         if len(self.values) < len(data) // 2:  # an entry takes at least two bytes
             self.indices = np.empty(len(data), np.intc)
             self.values = np.empty(len(data))
-        self.labels, self.tags, self.faults, self.columns = np.full((4, lines), -1, np.intc)
-        self.weights = np.full(lines, NAN)
-        self.size = 0
+        self.labels, self.tags, self.faults, self.columns = np.empty((4, lines), np.intc)
+        self.weights = np.empty(lines)
+        self.row = self.size = self.indptr[0] = 0
+        """After the scan, how many rows and entries there are."""
+        self.has_faults = self.has_weights = False
         text: Pointer = data
         self.limit = text + len(data)
+        line = 0
         with cython.nogil:
-            for row in range(lines):
-                self.row = row
-                line = text + starts[row]
-                self.at = _past_spaces(line)
-                if self.at[0] == ord("\n") or self.at[0] == ord("#"):
-                    fault = BLANK
-                elif starts[row + 1] - starts[row] - 1 > MAX_RECORD_BYTES:
-                    fault = TOO_LARGE
-                else:
-                    fault = self._vw(self.at) if self.vw else self._libsvm(self.at)
-                if fault != SOUND:
-                    self.size = self.indptr[row]
-                self.faults[row] = fault
-                self.columns[row] = self.at - line
-                self.indptr[row + 1] = self.size
-                if self.name_bytes > MOST_NAME_BYTES:
-                    self.is_full = True
-                    return row + 1
-        return lines
+            while line < lines and not self.is_full:
+                self.at = _past_spaces(text + starts[line])
+                if self.at[0] != ord("\n") and self.at[0] != ord("#"):
+                    self.firsts[self.row] = line
+                    self._add_row(text + starts[line], starts[line + 1] - starts[line] - 1)
+                self.is_full = self.name_bytes > MOST_NAME_BYTES
+                line += 1
+        return line
+
+    def entries(self) -> tuple[Any, Any]:
+        """Copies of the `indices` and `values` that were found."""
+        size = self.size
+        indices, values = np.empty(size + 1, np.intc), np.empty(size + 1)
+        with cython.nogil:
+            memcpy(cython.address(indices[0]), cython.address(self.indices[0]), 4 * size)
+            memcpy(cython.address(values[0]), cython.address(self.values[0]), 8 * size)
+        return indices[:size], values[:size]
+
+    def _add_row(self, line: Pointer, size: int) -> int:
+        row = self.row
+        self.labels[row] = self.tags[row] = -1
+        self.weights[row] = NAN
+        self.noted = self.size
+        """The row's entries before this one are in `seen`."""
+        if size > MAX_RECORD_BYTES:
+            fault = TOO_LARGE
+        else:
+            fault = self._vw(self.at) if self.vw else self._libsvm(self.at)
+        if self.size - self.indptr[row] > MAX_FIELDS and fault == SOUND:
+            fault = TOO_MANY
+        if fault != SOUND:
+            self.size, self.has_faults = self.indptr[row], True
+        self.faults[row], self.columns[row] = fault, self.at - line
+        self.indptr[row + 1] = self.size
+        self.row += 1
+        return 0
 
     def _libsvm(self, p: Pointer) -> int:
         """`label qid:7 index:value ... # comment`"""
@@ -100,7 +122,7 @@ class SparseLines:
         if end[0] != ord(":"):
             self.labels[self.row] = self.words.code(0, p, end - p, self.limit)
             p = _past_spaces(end)
-        value, highest, noted = 0.0, -1, self.size
+        value, highest = 0.0, -1
         while p[0] != ord("\n") and p[0] != ord("#"):
             self.at = p
             end, index = p, 0
@@ -119,12 +141,8 @@ class SparseLines:
                 key = self.names.expect(0, p, end - p, self.limit)
                 self.by_index[index] = self._code(key, 0, p, end - p) + 1
             code = self.by_index[index] - 1
-            if index <= highest:  # only then can it be a repeat
-                while noted < self.size:
-                    self.seen[self.indices[noted]] = noted
-                    noted += 1
-                if self._earlier(code) >= 0:
-                    return REPEATED
+            if index <= highest and self._earlier(code) >= 0:
+                return REPEATED
             highest = max(highest, index)
             self._append(code, value)
             p = _past_spaces(after)
@@ -150,7 +168,7 @@ class SparseLines:
             elif count > 2 or number(p, self.limit, cython.address(amount), ord("."), True) != end:
                 return BAD_HEADER
             elif count == 1:
-                self.weights[self.row] = amount
+                self.weights[self.row], self.has_weights = amount, True
             count += 1
             p = _past_spaces(end)
         return self._namespaces(bar)
@@ -202,16 +220,15 @@ class SparseLines:
         """Names are looked up many at a time, so that their waits for memory overlap."""
         for k in range(count):
             one: Pointer = cython.address(self.waiting[k])
-            one.code = self._code(one.key, one.space, one.name, one.size)
-            prefetch(cython.address(self.seen[one.code]))
-        for k in range(count):
-            code, value = self.waiting[k].code, self.waiting[k].value
-            earlier = self._earlier(code)
+            code = self._code(one.key, one.space, one.name, one.size)
+            # Most names are spared the look into `seen`, which is too large for the cache.
+            may_repeat = self.last_rows[code & 4095] == self.row
+            self.last_rows[code & 4095] = self.row
+            earlier = self._earlier(code) if may_repeat else -1
             if earlier >= 0:
-                self.values[earlier] += value
+                self.values[earlier] += one.value
             else:
-                self.seen[code] = self.size
-                self._append(code, value)
+                self._append(code, one.value)
         return 0
 
     def _space(self, name: Pointer, size: int) -> int:
@@ -233,8 +250,11 @@ class SparseLines:
         return code
 
     def _earlier(self, code: int) -> int:
-        """The entry that this name has in the row, if it was `seen` there, or else -1."""
-        entry: int = self.seen[code]
+        """The entry that this name has in the row so far, or -1."""
+        for entry in range(self.noted, self.size):
+            self.seen[self.indices[entry]] = entry
+        self.noted = self.size
+        entry = self.seen[code]
         is_in_row = (self.indptr[self.row] <= entry) & (entry < self.size)
         return entry if is_in_row and self.indices[entry] == code else -1
 

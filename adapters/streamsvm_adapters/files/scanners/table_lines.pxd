@@ -17,8 +17,10 @@ cdef class TableLines:
     cdef unsigned char[::1] unquoted
     cdef Bytes end
     cdef Py_ssize_t line
+    cdef readonly Py_ssize_t longest
+    cdef readonly bint spans_lines
 
-    @cython.locals(p=Bytes, row=Py_ssize_t)
+    @cython.locals(p=Bytes, start=Bytes, row=Py_ssize_t)
     cpdef bint scan(self) except -1
 
     @cython.locals(last=Py_ssize_t, part=Py_ssize_t, stop=cython.uchar, end=Bytes)

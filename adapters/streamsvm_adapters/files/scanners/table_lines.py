@@ -38,6 +38,10 @@ class TableLines:
         self.unquoted = np.empty(len(data) + 1, np.uint8)
         """Room for one cell that has escapes."""
         self.line = 0
+        self.longest = 0
+        """The size of the longest record, without its last line feed."""
+        self.spans_lines = False
+        """Whether some record has a line break within quotes."""
 
     def scan(self) -> bool:
         """False if a record is not well formed. One that the block's end cuts is left out."""
@@ -46,10 +50,12 @@ class TableLines:
             while p != cython.NULL and p < self.end:
                 if p[0] != ord("\n"):
                     self.firsts[row] = self.line
-                    p = self._record(p, row)
+                    start, p = p, self._record(p, row)
                     if p == cython.NULL or p == self.end:
                         break
                     self.lasts[row] = self.line
+                    self.longest = max(self.longest, p - start)
+                    self.spans_lines |= self.firsts[row] != self.line
                     row += 1
                 p += 1
                 self.line += 1

@@ -3,6 +3,7 @@
 from functools import partial
 
 import numpy as np
+from numpy.typing import NDArray
 
 from streamsvm.features.texts import TokenizedTexts
 from streamsvm.records.columns import CodedTexts, Column, Numbers, Texts, Values
@@ -42,9 +43,9 @@ class BulkReader:
             return None
         count = lines.grid.rows
         firsts, lasts = np.asarray(lines.firsts)[:count], np.asarray(lines.lasts)[:count]
-        if (block.starts[lasts + 1] - block.starts[firsts]).max() > MAX_RECORD_BYTES + 1:
+        if lines.longest > MAX_RECORD_BYTES:
             return None
-        if not layout.dialect.backslashes and (firsts != lasts).any() and b'\\"' in block.data:
+        if not layout.dialect.backslashes and lines.spans_lines and b'\\"' in block.data:
             return None  # a quote that seems to be open at a line's end may be an escaped one
         columns = {
             name: lines.grid.column(place, partial(self._distinct, name))
@@ -76,24 +77,28 @@ def _may_hold_numbers(cells: Texts) -> bool:
 
 def _may_hold_no_record(table: Table) -> bool:
     """Whether some row could be bare separators, or the header again."""
-    suspects = np.arange(len(table))
+    suspects: NDArray[np.intp] | slice = slice(None)
     for name, column in sorted(table.columns.items(), key=lambda one: _cost(one[1])):
-        if isinstance(column, Numbers):
+        if isinstance(column, (Values, CodedTexts)):
+            codes = np.asarray(column.codes)[suspects]
+            empty = [cell.strip() in ("", name) for cell in _listed(column)]
+            if not any(empty) and codes.min() >= 0:  # as with a label in every row
+                return False
+            fits = np.array([*empty, True])[codes]
+        elif isinstance(column, Numbers):
             numbers = np.asarray(column.array)[suspects]
-            suspects = suspects[np.isnan(numbers) | (numbers == number(name))]
-        elif isinstance(column, (Values, CodedTexts)):
-            empty = np.array([cell.strip() in ("", name) for cell in _listed(column)] + [True])
-            suspects = suspects[empty[np.asarray(column.codes)[suspects]]]
+            fits = np.isnan(numbers) | (numbers == number(name))
+        suspects = np.flatnonzero(fits) if isinstance(suspects, slice) else suspects[fits]
         if not len(suspects):
             return False
     return True
 
 
 def _cost(column: Column) -> int:
-    """How many strings must be looked at to find a column's empty cells."""
+    """Of finding a column's empty cells, as a number of strings to look at."""
     if isinstance(column, CodedTexts):
         return len(column.dictionary)
-    return len(column.values) if isinstance(column, Values) else 0
+    return len(column.values) if isinstance(column, Values) else 100
 
 
 def _listed(column: Values | CodedTexts) -> list[str]:
