@@ -1,6 +1,6 @@
 """Whole-process `streamsvm replay`, beside Vowpal Wabbit at its best, on the same rows.
 
-Each side's first round brings its file into the page cache.
+The files are in the page cache.
 """
 
 import json
@@ -56,8 +56,10 @@ def rows(scale: float, works: Iterable[Work] = WORKS) -> Iterator[Row | Figure]:
 def compare(folder: Path, work: Work, count: int, form: str) -> Iterator[Row | Figure]:
     """The speed and the peak memory on one format. The inputs are kept in `folder`."""
     path, arguments = inputs(folder, work, count, form)
+    _read_through(path)
+    _read_through(Path(f"{arguments[1]}{'.cache' * ('--cache' in arguments)}"))
     ours, theirs, set_up = race_at_best(
-        partial(replay, path), lambda *before: process(*before, *VW, *arguments)
+        partial(replay, path), lambda *before: process(*before, *VW, *arguments), rounds=2
     )
     title = f"{count:,} rows of {work.name}, {form}"
     peer = f"VW on {PEER_NAMES[PEER_FORMS.get(form, 'vw').rpartition('.')[2]]}, {set_up}"
@@ -81,6 +83,12 @@ def inputs(folder: Path, work: Work, count: int, form: str) -> tuple[Path, list[
     if not (folder / f"{count}.vw.cache").exists():
         process(*VW, *arguments)
     return saved(form), arguments
+
+
+def _read_through(path: Path) -> None:
+    with path.open("rb") as file:
+        while file.read(2**20):
+            pass
 
 
 def replay(path: Path) -> Process:

@@ -19,10 +19,30 @@ RIVER_SCRIPT = Path(__file__).with_name("river_script.py")
 RIVER_ROWS = 20_000
 
 WORKS = [
+    # The kinds of rows in `files`, in other sizes, which nothing was tuned on.
+    Work(
+        "45 categories", partial(data.categories, width=45), 2_000_000, {"csv": 2, "parquet": 1.5}
+    ),
+    Work(
+        "8 of 300,000 words",
+        partial(data.text, words=8, vocabulary=300_000),
+        5_000_000,
+        {"csv": 1.5},
+    ),
+    Work(
+        "120 sparse numbers", partial(data.sparse, entries=120, band=300), 800_000, {"libsvm": 1.5}
+    ),
+    Work(
+        "60 numbers",
+        partial(data.numbers, width=60, decimals=2),
+        2_000_000,
+        {"csv": 2.5, "parquet": 2},
+    ),
+    # Other formats and kinds.
     Work("20 numbers", data.numbers, 2_000_000, {"libsvm": 1, "vw": 1}),
     Work("20 numbers", data.numbers, 2_000_000, {"csv.gz": 1, "nested.jsonl": 1}),
     Work("20 categories", data.categories, 2_000_000, {"jsonl": 1, "vw": 1}),
-    Work("16 mixed fields with gaps", data.mixed, 3_000_000, {"csv": 1, "parquet": 1}),
+    Work("16 mixed fields with gaps", data.mixed, 4_000_000, {"csv": 1, "parquet": 1}),
     Work("8 numbers of 17 digits", data.precise, 5_000_000, {"csv": 1, "jsonl": 1}),
     Work("1,000 numbers", data.wide, 100_000, {"csv": 1}),
 ]
