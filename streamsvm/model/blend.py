@@ -31,6 +31,10 @@ STEADY_BRAKE = 1.75  # the rate falls by e to this power if the average answers 
 NOISE_BRAKE = 3.0  # ...and to this power times the error
 FEW_ERRORS = 0.002
 
+BURST_MEMORY = 16.0  # samples
+COLLAPSE = 0.4  # how far their error must exceed the usual, on a steady stream...
+HASTE = 30.0  # ...for the rate to rise by this times the excess
+
 
 def _rough_exp(x: float) -> float:
     """(1 + x/64)⁶⁴, which is near enough for a gradient, and several times as fast."""
@@ -43,7 +47,7 @@ def _rough_exp(x: float) -> float:
 class Blend:
     """Samples are counted by their weight."""
 
-    STORED = "age share pace lead usual_lead spread lead_gain staleness error fresh_error"
+    STORED = "age share pace lead usual_lead spread lead_gain staleness error fresh_error burst"
 
     def __init__(self, averaged: bool, adaptive: bool) -> None:
         self.averaged = averaged
@@ -59,9 +63,12 @@ class Blend:
         self.age = self.staleness = 0.0
         self.error = self.fresh_error = 0.0
         """The recent error of the answers served, and of those given once the label was there."""
+        self.burst = 0.0
+        """The error of the last few."""
 
     def count(self, is_wrong: bool, is_wrong_now: bool, s: float) -> None:
         self.error += (is_wrong - self.error) * s * (1 / ERROR_MEMORY)
+        self.burst += (is_wrong_now - self.burst) * s * (1 / BURST_MEMORY)
         self.fresh_error += (is_wrong_now - self.fresh_error) * s * (1 / ERROR_MEMORY)
 
     def judge(
@@ -74,7 +81,7 @@ class Blend:
         if self.staleness > STALE:  # sudden drift: start the average again, with its good name
             self.age, self.staleness = POWER, 0.0
             self.lead = max(self.lead, self.usual_lead)
-            if self.usual_lead > 1:  # the stream was steady, so the latest mistakes are no noise
+            if self._was_steady():  # so the latest mistakes are no noise
                 self.error = self.fresh_error = 0.0
 
         keep = 1 - s * (1 / MEMORY)
@@ -98,7 +105,14 @@ class Blend:
             self.share = 1 / (1 + exp(-self.lead))
             self.lead_gain = 1 / sqrt(self.spread + LEAST_SPREAD)
         timeliness = min(1.0, (self.fresh_error + FEW_ERRORS) / (self.error + FEW_ERRORS))
-        self.pace = timeliness * exp(-STEADY_BRAKE * self.share - NOISE_BRAKE * self.error)
+        self.pace = (
+            timeliness * timeliness * exp(-STEADY_BRAKE * self.share - NOISE_BRAKE * self.error)
+        )
+        if self._was_steady():
+            self.pace *= 1 + HASTE * max(0.0, self.burst - self.fresh_error - COLLAPSE)
+
+    def _was_steady(self) -> bool:
+        return self.usual_lead > 1
 
     def advance(self, s: float) -> float:
         """Count a step, and return the share of the average that the new iterate gets."""

@@ -1,9 +1,9 @@
 cimport cython
-from libc.math cimport exp
+from libc.math cimport copysign, exp, fabs, sqrt
 
 from streamsvm.model.scores cimport Scores
 
-cdef double MEMORY, RARE_MEMORY, LEAST_RARE_SLOPE, OFFSET_FADING, JUST_OVER_HALF
+cdef double KNEE, DAMPING, FLATTEST, RARE_CURVATURE, MEMORY, RARE_MEMORY, LEAST_RARE_SLOPE, OFFSET_FADING, JUST_OVER_HALF
 
 
 @cython.final
@@ -15,8 +15,16 @@ cdef class Calibration:
     @cython.locals(k=Py_ssize_t, side=int)
     cdef double apply(self, Scores scores) noexcept
 
-    @cython.locals(k=Py_ssize_t, side=int)
+    @cython.locals(k=Py_ssize_t, miss=double)
     cdef void update(self, Scores scores, int truth, double s) noexcept
 
+    cdef inline void _update_side(self, int side, double size, double miss, double variance) noexcept
+    cdef inline double _newton(self, int k, double gradient, double curvature) noexcept
+    cdef inline void _tilt(self, int k, double change) noexcept
+
+    @cython.locals(side=int)
+    cdef inline double _log_odds(self, double score) noexcept
+
+    @cython.locals(k=Py_ssize_t)
     cdef void update_rare(self, Scores scores, int truth, double s, double weighed) noexcept
     cdef double slope(self, Scores scores) noexcept

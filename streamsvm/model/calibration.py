@@ -1,5 +1,6 @@
-"""From scores to probabilities: a logistic curve through ½ at score 0, with a learned slope on
-each side. With many classes, a softmax with one learned slope.
+"""From scores to probabilities: a logistic curve through ½ at score 0. Hinge loss crowds the scores
+around ±1, so on each side the log odds have three learned slopes: up to KNEE, from there to the
+margin, and beyond. With many classes, a softmax with one learned slope.
 
 While a class is rare, the curve has one slope and an `offset`, which the learner adds to the score.
 """
@@ -12,12 +13,16 @@ import numpy as np
 from streamsvm.store.merging import Parts
 
 if not cython.compiled:
-    from math import exp
+    from math import copysign, exp, fabs, sqrt
 
     from streamsvm.model.scores import Scores
 
-MEMORY = 1000.0  # samples that a slope is taken from
-RARE_MEMORY = 400.0  # the same while a class is rare, in samples as the step weighs them
+KNEE = 0.3
+MEMORY = 250.0  # samples that a slope is taken from
+DAMPING = 0.3  # added to a curvature, which is 0 at first
+FLATTEST = 0.05  # the least log odds of a usual score, as a slope that got near 0 would stay there
+RARE_MEMORY = 1500.0  # samples, as the step weighs them, that count while a class is rare...
+RARE_CURVATURE = 100.0  # ...or as many as give this curvature, so that a wrong start is soon past
 LEAST_RARE_SLOPE = 0.25  # or the offset that makes up for it would have no bound
 OFFSET_FADING = 0.01  # for each sample, once no class is rare
 JUST_OVER_HALF = math.nextafter(0.5, 1)
@@ -27,8 +32,9 @@ class Calibration:
     STORED = "slopes curvatures offset moments"
 
     def __init__(self, many: bool) -> None:
-        self.slopes = np.ones(2)
-        self.curvatures = np.zeros(2)
+        self.slopes = np.ones(6)
+        """For each of the three stretches, the slope below 0 and the one above."""
+        self.curvatures = np.zeros(6)
         self.offset = 0.0
         self.moments = np.zeros(3)
         """Fading sums of the loss's curvature, times the score before its offset to 0, 1 and 2."""
@@ -41,7 +47,7 @@ class Calibration:
         if not scores.many:
             score = scores.values[0]
             side = score > 0
-            chance = 1 / (1 + exp(min(-self.slopes[side] * score, 700.0)))
+            chance = 1 / (1 + exp(min(-self._log_odds(score), 700.0)))
             # However small, a positive score must give the likelier class.
             p.values[0] = max(chance, side * JUST_OVER_HALF)
             return float(p.values[0])
@@ -55,31 +61,55 @@ class Calibration:
             p.values[k] /= total
         return 1 / total
 
+    def _log_odds(self, score: float) -> float:
+        side, size = score > 0, fabs(score)
+        near, inside = min(size, KNEE), min(size, 1.0)
+        log_odds = self.slopes[side] * near + self.slopes[2 + side] * (inside - near)
+        return copysign(log_odds + self.slopes[4 + side] * (size - inside), score)
+
     def update(self, scores: Scores, truth: int, s: float) -> None:
         """One Newton step on the log loss of the scores that were last applied."""
         p = self.probabilities
         if scores.many:
-            side, mean, curvature = 0, 0.0, 0.0
+            mean, curvature = 0.0, 0.0
             for k in range(p.size):
                 mean += p.values[k] * scores.values[k]
             for k in range(p.size):
                 curvature += p.values[k] * (scores.values[k] - mean) ** 2
-            gradient = scores.values[truth] - mean
+            self._tilt(0, self._newton(0, s * (scores.values[truth] - mean), s * curvature))
         else:
             score, chance = scores.values[0], p.values[0]
-            side = score > 0
-            gradient, curvature = (truth - chance) * score, chance * (1 - chance) * score * score
-        self.curvatures[side] += s * curvature - self.curvatures[side] * (1 / MEMORY)
-        slope = self.slopes[side]
-        change = s * gradient / (self.curvatures[side] + 1)
-        change = min(slope / 2, max(-slope / 2, change))  # no single sample upsets it
-        self.slopes[side] = min(100.0, max(1e-100, slope + change))
+            miss = (truth - chance) if score > 0 else (chance - truth)
+            self._update_side(score > 0, fabs(score), s * miss, s * chance * (1 - chance))
         self.offset *= 1 - OFFSET_FADING
+
+    def _update_side(self, side: int, size: float, miss: float, variance: float) -> None:
+        """The steps are on the heights at the knee and at the margin. Unlike the slopes between
+        them, those hardly depend on each other."""
+        near, inside = min(size, KNEE), min(size, 1.0)
+        of_margin = (inside - near) / (1 - KNEE)
+        of_knee, beyond = near / KNEE - of_margin, size - inside
+        knee = self._newton(side, miss * of_knee, variance * of_knee * of_knee)
+        margin = self._newton(2 + side, miss * of_margin, variance * of_margin * of_margin)
+        self._tilt(side, knee / KNEE)
+        self._tilt(2 + side, (margin - knee) / (1 - KNEE))
+        self._tilt(4 + side, self._newton(4 + side, miss * beyond, variance * beyond * beyond))
+
+    def _newton(self, k: int, gradient: float, curvature: float) -> float:
+        self.curvatures[k] += curvature - self.curvatures[k] * (1 / MEMORY)
+        return gradient / (float(self.curvatures[k]) + DAMPING)
+
+    def _tilt(self, k: int, change: float) -> None:
+        slope = self.slopes[k]
+        change = min(slope / 2, max(-slope / 2, change))  # no single sample upsets it
+        least = FLATTEST / sqrt(1 + self.curvatures[k] * (4 / MEMORY))
+        self.slopes[k] = min(100.0, max(least, slope + change))
 
     def update_rare(self, scores: Scores, truth: int, s: float, weighed: float) -> None:
         """The same step, on the slope and the intercept of the log odds together."""
         chance, score = self.probabilities.values[0], scores.values[0] - self.offset
-        curvature, keep = s * chance * (1 - chance), 1 - weighed * (1 / RARE_MEMORY)
+        curvature = s * chance * (1 - chance)
+        keep = 1 - weighed * (1 / RARE_MEMORY) - curvature * (1 / RARE_CURVATURE)
         self.moments[0] = keep * self.moments[0] + curvature
         self.moments[1] = keep * self.moments[1] + curvature * score
         self.moments[2] = keep * self.moments[2] + curvature * score * score
@@ -89,12 +119,16 @@ class Calibration:
         slope = self.slopes[0]
         intercept = slope * self.offset + min(1.0, max(-1.0, size * (squared - mixed * score)))
         slope += min(slope / 2, max(-slope / 2, size * (plain * score - mixed)))
-        self.slopes[0] = self.slopes[1] = min(100.0, max(LEAST_RARE_SLOPE, slope))
+        slope = min(100.0, max(LEAST_RARE_SLOPE, slope))
+        for k in range(len(self.slopes)):
+            self.slopes[k] = slope
         self.offset = intercept / self.slopes[0]
 
     def slope(self, scores: Scores) -> float:
         """What turns the margin of these scores into log odds."""
-        return float(self.slopes[not scores.many and scores.values[0] > 0])
+        if scores.many or scores.values[0] == 0:
+            return float(self.slopes[0])
+        return self._log_odds(scores.values[0]) / float(scores.values[0])
 
     def merge(self, parts: Parts) -> None:
         self.slopes, self.curvatures = parts.mean("slopes"), parts.mean("curvatures")

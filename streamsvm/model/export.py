@@ -42,7 +42,7 @@ def formula(learner: Learner) -> dict[str, Any] | None:
         ],
         "squash": learner.scaler and {"clip": CLIP, "tail": TAIL, "limit": LIMIT},
         "absent_is_zero": learner.absent_is_zero,
-        "slopes": list(learner.calibration.slopes)[: 1 if learner.many else 2],
+        "slopes": list(learner.calibration.slopes)[: 1 if learner.many else None],
         "threshold": learner.threshold,
         "is_complete": not learner.encoder.vocabulary.is_full(),
     }

@@ -97,6 +97,7 @@ class Forest:
             self.grower.note(row, truth, rival, s, weights)
         if self.trial.watch(margin <= 0, s):
             self.grower.hurry()
+            self.leaves.forget(self.trial.worth)
 
     def leaves_of(self, samples: HardSamples, absent: float) -> NDArray[np.intc]:
         """The leaf that each of these samples reaches in each tree."""

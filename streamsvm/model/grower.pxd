@@ -8,7 +8,7 @@ from streamsvm.model.leaves cimport Leaves
 from streamsvm.model.splits cimport Search
 from streamsvm.model.weights cimport Weights
 
-cdef double PAUSE, LONGEST_PAUSE, USUAL_ENTRIES, ROOT_GAIN, LEAST_GAIN, ANY_GAIN, LIFT
+cdef double PAUSE, LONGEST_PAUSE, USUAL_ENTRIES, ROOT_GAIN, LEAST_GAIN, RARE_GAIN, ANY_GAIN, LIFT
 cdef int VENTURES, SAMPLES_A_VENTURE, DEEPEST, MOST_NODES, MOST_WEIGHTS, NEW_NODES, CHANCES
 
 
@@ -16,7 +16,7 @@ cdef int VENTURES, SAMPLES_A_VENTURE, DEEPEST, MOST_NODES, MOST_WEIGHTS, NEW_NOD
 cdef class Grower:
     cdef Trees trees
     cdef Leaves leaves
-    cdef bint many
+    cdef bint many, has_rare_class
     cdef readonly HardSamples samples
     cdef readonly Search search
     cdef public double seen, due

@@ -21,7 +21,8 @@ if not cython.compiled:
 PAUSE = 0.035  # between two turns, as a share of the hard samples so far...
 LONGEST_PAUSE = 2048.0  # ...and at most
 USUAL_ENTRIES = 16.0  # longer sparse rows make the pauses longer, and a trial shorter
-ROOT_GAIN, LEAST_GAIN = 5.0, 3.5  # what a new tree must gain, and a further split
+ROOT_GAIN, LEAST_GAIN = 5.0, 3.5  # what a new tree must gain, and a further split...
+RARE_GAIN = 6.0  # ...or this, where a class is rare: its few samples are searched again and again
 # Features that matter only together gain nothing alone. So a few trees are planted on a venture.
 VENTURES, SAMPLES_A_VENTURE, ANY_GAIN = 4, 32, 0.01
 LIFT = 0.5  # how far a new leaf's weight starts in the direction that its samples pull
@@ -44,6 +45,7 @@ class Grower:
         self.seen = self.due = 0.0
         """Hard samples since growth began, and how many there will be at the next turn."""
         self.turn = 0
+        self.has_rare_class = False
         self.order = np.zeros(MOST_SAMPLES, np.intc)
         """The samples' numbers, with those of each node side by side."""
         self.values = np.zeros(MOST_SAMPLES)
@@ -132,7 +134,8 @@ class Grower:
             if depth == DEEPEST or size > self.most_nodes:
                 self.stuck += count
                 return
-            if size > self.last_node or not self.search.find(samples, count, weights, LEAST_GAIN):
+            least_gain = RARE_GAIN if self.has_rare_class else LEAST_GAIN
+            if size > self.last_node or not self.search.find(samples, count, weights, least_gain):
                 return
             self._split(node, depth)
         left = self._partition(node, samples, count)

@@ -45,7 +45,7 @@ cdef class Learner(Scorer):
 
     cdef inline void _learn(self, int truth, double s, bint has_grown) noexcept
 
-    @cython.locals(margin=double, share=double, given=double)
+    @cython.locals(margin=double, share=double, given=double, is_false_alarm=bint)
     cdef void _learn_fully(
         self, int truth, double s, double times, bint audited, bint has_grown
     ) noexcept

@@ -137,8 +137,10 @@ class Learner(Scorer):
         self, truth: int, s: float, times: float, audited: bool, has_grown: bool
     ) -> None:
         """In the running figures, the sample counts this many `times`."""
-        given = self.step.temper(s, times)
-        s = given if self.rarity is None else given * self.rarity.weigh(truth, given * times)
+        s = given = self.step.temper(s, times)
+        if self.rarity is not None:
+            is_false_alarm = self.rarity.rare_class == 1 - truth and self.answer.margin(truth) <= 0
+            s *= self.rarity.weigh(truth, given * times, is_false_alarm)
         share, margin = self.blend.share, self._blended_margin(truth)
         self._review(truth, margin, given, s, times, audited)
         if self._observe(audited, has_grown):
@@ -171,7 +173,7 @@ class Learner(Scorer):
     def _review(
         self, truth: int, margin: float, given: float, s: float, times: float, audited: bool
     ) -> None:
-        if audited and self.blend.adaptive:
+        if (audited or margin <= 0 or self.review.is_recalling) and self.blend.adaptive:
             self.blend.refresh()
         elif not (audited or self.blend.adaptive or self.review.is_recalling):
             return
@@ -212,6 +214,7 @@ class Learner(Scorer):
         if self.forest is not None:
             if self.forest.trial.state == ON_TRIAL:
                 self.forest.judge(self.encoder.row, share, truth, self._rare_class(), s)
+            self.forest.grower.has_rare_class = self._rare_class() >= 0
             self.forest.grow(self.encoder.row, self.answer, margin, truth, s, self.weights)
 
     def _rare_class(self) -> int:

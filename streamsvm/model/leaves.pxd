@@ -40,3 +40,6 @@ cdef class Leaves:
 
     @cython.locals(w=Weights)
     cdef void clear_bias(self) noexcept
+
+    @cython.locals(w=Weights, node=Py_ssize_t)
+    cdef void forget(self, double keep) noexcept

@@ -78,6 +78,14 @@ class Leaves:
         for w in self.weights:
             w.put(node, 0, 0)
 
+    def forget(self, keep: float) -> None:
+        """Keep this share of what the leaves have learned. Few samples reach each one, so to
+        unlearn a weight that has turned wrong takes much longer than to start afresh."""
+        for w in self.weights:
+            w.forget(keep)
+        for node in range(len(self.energy)):
+            self.energy[node] *= keep
+
     def clear_bias(self) -> None:
         for w in self.weights:
             w.bias = w.mean_bias = 0

@@ -1,6 +1,6 @@
 cimport cython
 
-cdef double ODDS, PRIOR, MEMORY
+cdef double ODDS, LEAST_ODDS, SURE, PRIOR, MEMORY
 
 
 @cython.final
@@ -9,6 +9,6 @@ cdef class Rarity:
     cdef readonly int rare_class
 
     @cython.locals(factor=double)
-    cdef double weigh(self, int truth, double s) noexcept
+    cdef double weigh(self, int truth, double s, bint is_false_alarm) noexcept
 
     cdef inline int _rare_class(self) noexcept

@@ -3,7 +3,7 @@ cimport cython
 cdef int RESTING, ON_TRIAL, KEPT
 cdef double RAMP, WIN, LOSE, TOLL, HIGHEST_TOLL, REST, LONGEST_REST
 cdef int RANKED
-cdef double MISRANKED, MEMORY, RISE, ALLOWANCE, ALARM
+cdef double RARE_LOSE, MISRANKED, MEMORY, RISE, ALLOWANCE, ALARM
 
 cdef double _mistake(double margin) noexcept
 
@@ -11,7 +11,8 @@ cdef double _mistake(double margin) noexcept
 @cython.final
 cdef class Trial:
     cdef public int state
-    cdef public double lead, toll, clock, next_trial, usual_error, excess
+    cdef public double lead, toll, clock, next_trial, usual_error, excess, suspects
+    cdef double worth
     cdef public double[::1] common_margins
     cdef public long long commons
 

@@ -16,6 +16,7 @@ REST, LONGEST_REST = 8.0, 200_000.0  # as a multiple of the samples so far, and 
 
 RANKED = 32  # samples of the common class that one of a rare class is ranked against...
 MISRANKED = 3.0  # ...and the mistakes that it counts for if it is behind them all
+RARE_LOSE = -24.0  # ranks are noisier than mistakes, so such a trial is more patient
 
 MEMORY = 5000.0  # samples that the usual error is taken from
 RISE, ALLOWANCE = 1.5, 0.02  # an error above RISE times the usual, plus this...
@@ -29,12 +30,15 @@ def _mistake(margin: float) -> float:
 class Trial:
     """Samples are counted by their weight."""
 
-    STORED = "state lead toll clock next_trial usual_error excess common_margins commons"
+    STORED = "state lead toll clock next_trial usual_error excess suspects common_margins commons"
 
     def __init__(self) -> None:
         self.state = ON_TRIAL
         self.lead = self.toll = self.clock = self.next_trial = 0.0
-        self.usual_error = self.excess = 0.0
+        self.usual_error = self.excess = self.suspects = 0.0
+        """The mistakes beyond those allowed, and how many samples they were made on."""
+        self.worth = 1.0
+        """At the last change of concept: 1 if the accuracy held, down to 0 if it was halved."""
         self.common_margins = np.zeros(2 * RANKED)
         """The latest margins of the common class, in pairs: without the trees, and with them."""
         self.commons = 0
@@ -60,7 +64,7 @@ class Trial:
         self.toll = min(HIGHEST_TOLL, self.toll + s * TOLL * cost)
         if self.lead - self.toll > WIN:
             self.state = KEPT
-        elif self.lead - self.toll < LOSE:
+        elif self.lead - self.toll < (RARE_LOSE if self.commons else LOSE):
             self.state, self.lead, self.toll = RESTING, 0.0, 0.0
             self.commons = 0
             self.next_trial = self.clock + min(LONGEST_REST, REST * self.clock)
@@ -69,10 +73,14 @@ class Trial:
         """Count any sample. Returns whether the concept has changed, which also ends a rest."""
         self.clock += s
         self.usual_error += (is_wrong - self.usual_error) * s / min(self.clock, MEMORY)
-        self.excess = max(0.0, self.excess + s * (is_wrong - RISE * self.usual_error - ALLOWANCE))
+        allowed = RISE * self.usual_error + ALLOWANCE
+        self.excess = max(0.0, self.excess + s * (is_wrong - allowed))
+        self.suspects = (self.suspects + s) * (self.excess > 0)
         has_changed = self.excess > ALARM
         if has_changed:
-            self.excess = 0
+            accuracy = 1 - allowed - self.excess / self.suspects
+            self.worth = max(0.0, 2 * accuracy / (1 - self.usual_error) - 1)
+            self.excess = self.suspects = 0
         if self.state == RESTING and (has_changed or self.clock >= self.next_trial):
             self.state = ON_TRIAL
         return has_changed

@@ -47,3 +47,6 @@ cdef class Weights:
 
     @cython.locals(place=Py_ssize_t)
     cdef void average(self, double share) noexcept
+
+    @cython.locals(place=Py_ssize_t)
+    cdef void forget(self, double keep) noexcept

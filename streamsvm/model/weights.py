@@ -157,6 +157,13 @@ class Weights:
                 self.u[place] *= self.u_share
             self.u_share = 1.0
 
+    def forget(self, keep: float) -> None:
+        """Keep only this share of both w and b, and of their averages."""
+        self.bias, self.mean_bias = keep * self.bias, keep * self.mean_bias
+        for place in range(len(self.v)):
+            self.v[place] *= keep
+            self.u[place] *= keep
+
     def blend(self, share: float) -> tuple[NDArray[np.float64], float]:
         """w by place, and b, at `share` of the way from the latest iterate to the average."""
         of_v = self.scale + share * (self.v_share - self.scale)

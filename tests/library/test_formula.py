@@ -55,7 +55,8 @@ def test_the_manuals_scorer_gives_the_score_and_the_probability(rows, parameters
     for x in [{}, {"amount": 1e30}, *(x for x, _ in payments(60, seed=1))]:
         (score,) = scores(formula, x)
         assert score == pytest.approx(model.decision_one(x), rel=1e-9, abs=1e-9)
-        chance = (1 + math.tanh(formula["slopes"][score > 0] * score / 2)) / 2
+        stretches = np.diff(np.minimum(abs(score), [0, 0.3, 1, np.inf])) * np.sign(score)
+        chance = (1 + math.tanh(stretches @ formula["slopes"][score > 0 :: 2] / 2)) / 2
         assert chance == pytest.approx(model.predict_proba_one(x)[True], abs=1e-9)
 
 

@@ -115,3 +115,32 @@ def test_late_labels_do_not_trust_weights_that_copy_the_last_one():
     best_without_copying = ((X[:, 0] > 1) == y).mean()
     assert replay(samples).accuracy > best_without_copying + 0.05
     assert replay(samples, delay=100).accuracy > best_without_copying - 0.03
+
+
+def served_probabilities(X, y):
+    model, stated = OnlineSVM(), []
+    for start in range(0, len(y), 50):
+        stated.append(model.predict_proba_many(X[start : start + 50])[:, 1])
+        model.learn_many(X[start : start + 50], y[start : start + 50])
+    return np.concatenate(stated)
+
+
+def test_a_rare_class_is_ranked_on_a_curved_concept():
+    random = np.random.default_rng(0)
+    X = random.normal(size=(50_000, 5))
+    truth = 1 / (1 + np.exp(5.2 - 4 * np.exp(-((X[:, :2] - 0.7) ** 2).sum(axis=1) / 0.7)))
+    y = random.random(len(X)) < truth
+    stated, late = served_probabilities(X, y), slice(np.flatnonzero(y)[300], None)
+    assert roc_auc_score(y[late], stated[late]) > roc_auc_score(y[late], truth[late]) - 0.03
+    assert stated[late].mean() == pytest.approx(truth[late].mean(), rel=0.2)
+
+
+def test_a_score_that_told_nothing_for_long_is_believed_once_it_does():
+    random = np.random.default_rng(0)
+    X = random.normal(size=(130_000, 3))
+    y = np.where(np.arange(len(X)) < 120_000, random.random(len(X)) < 0.5, X[:, 0] > 0)
+    model = OnlineSVM()
+    model.learn_many(X, y)
+    low, high = model.predict_proba_many(np.array([[-1.0, 0, 0], [1.0, 0, 0]]))[:, 1]
+    assert low < 0.1
+    assert high > 0.9

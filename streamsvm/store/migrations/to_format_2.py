@@ -69,8 +69,10 @@ def _learner(learner: State, parameters: State, many: bool) -> None:
     odds = min(0.99, max(0.01, share))
     blend |= {"share": share, "lead": math.log(odds / (1 - odds))}
     blend |= {"usual_lead": 0.0, "spread": 0.0, "error": 0.0, "fresh_error": 0.0}
-    blend |= {"lead_gain": 1.0, "pace": math.exp(-1.75 * share) if adaptive else 1.0}
-    learner["calibration"] |= {"offset": 0.0, "moments": np.zeros(3)}
+    blend |= {"burst": 0.0, "lead_gain": 1.0, "pace": math.exp(-1.75 * share) if adaptive else 1.0}
+    calibration = learner["calibration"]
+    calibration |= {name: np.tile(calibration[name], 3) for name in ("slopes", "curvatures")}
+    calibration |= {"offset": 0.0, "moments": np.zeros(3)}
     learner["rarity"] = {"counts": np.zeros(2)} if adaptive and not many else None
     learner |= {"forest": None, "absent_is_zero": False}
 
