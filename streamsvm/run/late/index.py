@@ -2,7 +2,7 @@
 
 A slot holds 32 bits of the hash, which are never all zero, above the low 32 bits of the entry's
 number. The ids themselves are on disk. Nothing is removed: the slots of forgotten entries are left
-out when a table is rebuilt. There are several tables, so that rebuilding one takes little time and
+out when a table is rebuilt. There are many tables, so that rebuilding one takes little time and
 little spare memory.
 """
 
@@ -14,7 +14,7 @@ import numpy as np
 if not cython.compiled:
     from cython.cimports.streamsvm.features.vector import prefetch
 
-TABLES = 16  # few enough that large ones get huge pages, which make a search twice as quick
+TABLES = 256
 FULLEST, AFTER_REBUILDING = 0.8, 0.55
 LOW_BITS = 2**32 - 1
 AHEAD = 16
