@@ -102,14 +102,15 @@ def rows(scale):
     cells = int(20_000_000 * scale)
     for features in (10, 100, 1000):
         X, y = samples.dense(cells // max(features, 20), features)
-        yield learn(f"{features:,} numbers", X, y, 10_000, plain=False, target=2)
+        target = 2.5 if features == 10 else 2
+        yield learn(f"{features:,} numbers", X, y, 10_000, plain=False, target=target)
         standardised = StandardScaler().fit_transform(X)
         yield learn(f"{features:,} numbers", standardised, y, 10_000, plain=True, target=1.5)
     X, y = samples.words(cells // 100)
-    yield learn("60 of 50,000 words", X, y, 10_000, plain=True, target=1.5)
+    yield learn("60 of 50,000 words", X, y, 10_000, plain=True, target=1.2)
     X, y = samples.dense(cells // 200, 30)
     yield learn("30 numbers, 100 rows a call", X[:20_000], y[:20_000], 100, plain=False, target=2)
-    yield learn("30 numbers, pandas", pd.DataFrame(X), y, 10_000, plain=False, target=2)
+    yield learn("30 numbers, pandas", pd.DataFrame(X), y, 10_000, plain=False, target=2.5)
     yield predict("30 numbers", X, y)
     yield save_and_load("20 numbers", samples.pairs(*samples.dense(1000, 20)))
     yield save_and_load("50,000 words", samples.pairs(*samples.words(cells // 1000)))

@@ -1,6 +1,7 @@
 """`predict_one` then `learn_one`, against river and Vowpal Wabbit's Python binding."""
 
 import json
+import os
 from functools import partial
 
 import vowpalwabbit
@@ -68,6 +69,20 @@ def vowpal(stream):
     return side
 
 
+def on_one_core(side):
+    """VW's threads can be quicker there."""
+
+    def pinned():
+        cores = os.sched_getaffinity(0)
+        os.sched_setaffinity(0, {min(cores)})
+        try:
+            return side()
+        finally:
+            os.sched_setaffinity(0, cores)
+
+    return pinned
+
+
 def compare(work, stream, ours, peers, target):
     """One row, against the fastest of `peers`."""
     mine, *others = race(prequential(ours, stream), *peers.values())
@@ -87,8 +102,11 @@ def rows(scale):
     for work, stream in shapes.items():
         if work in ("10 numbers", "100 numbers"):
             scaled = prequential(lambda: StandardScaler() | hinge(), stream)
-            yield compare(work, stream, OnlineSVM, {"river, scaled": scaled}, 20)
-        peers = {"river, unscaled": prequential(hinge, stream), "VW binding": vowpal(stream)}
+            yield compare(work, stream, OnlineSVM, {"river, scaled": scaled}, 25)
+        vw = vowpal(stream)
+        peers = {"river, unscaled": prequential(hinge, stream), "VW binding": vw}
+        if hasattr(os, "sched_setaffinity"):
+            peers["VW binding, one core"] = on_one_core(vw)
         yield compare(work, stream, OnlineSVM, peers, 2)
 
     def versus(work, stream, ours, name, theirs, target):

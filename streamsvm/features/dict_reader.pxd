@@ -5,7 +5,7 @@ from streamsvm.features.encoder cimport Encoder, _plain_number
 from streamsvm.features.vector cimport SparseVector, prefetch
 
 cdef double LARGEST
-cdef Py_ssize_t FEWEST_PLACES, MOST_PLACES, NO_HASH
+cdef Py_ssize_t FEWEST_PLACES, MOST_PLACES, SPARSENESS, NO_HASH
 cdef bint HAS_WIDE_HASHES
 
 cdef extern from "Python.h":

@@ -22,7 +22,8 @@ if not cython.compiled:
     from streamsvm.features.encoder import Encoder, _plain_number
 
 LARGEST = record_values.LARGEST
-FEWEST_PLACES, MOST_PLACES = 2**8, 2**18
+FEWEST_PLACES, MOST_PLACES = 2**10, 2**18
+SPARSENESS = 32  # places for each name, as two names that share one keep each other out of it
 NO_HASH = -1  # which Python gives to no object
 HAS_WIDE_HASHES = sys.hash_info.width >= 64  # so that, like fingerprints, they tell names apart
 
@@ -95,7 +96,7 @@ class DictReader:
     def _look_up(self, name: Hashable, key: int) -> int:
         slot = self.encoder.number_slot(name)
         if key != NO_HASH:
-            if 2 * slot > self.mask and self.mask + 1 < MOST_PLACES:
+            if SPARSENESS * slot > self.mask and self.mask + 1 < MOST_PLACES:
                 self._make_table(4 * (self.mask + 1))
             at = 2 * (key & self.mask)
             self.table[at], self.table[at + 1] = key, slot + 1

@@ -84,11 +84,12 @@ class Ranking:
         self.judged.count(2 * _bin(probability) + truth, _loss(truth, probability), 1)
 
     def figures(self) -> dict[str, Any]:
-        judged = self.judged
-        rolling = _figures(judged.rolling_counts, judged.rolling_amount)
-        overall: dict[str, Any] = _figures(judged.counts, judged.amount)
-        overall["ranking_window"] = judged.size
-        return overall | {f"rolling_{name}": value for name, value in rolling.items()}
+        return _figures(self.judged.counts, self.judged.amount) | {
+            "ranking_window": self.judged.size
+        }
+
+    def rolling_figures(self) -> dict[str, Any]:
+        return _figures(self.judged.rolling_counts, self.judged.rolling_amount)
 
     def cuts(self) -> list[Cut]:
         """What each of some round thresholds would have done on all the samples so far."""

@@ -8,7 +8,7 @@ from streamsvm.metrics.window cimport Window
 
 cdef Py_ssize_t BINS
 
-cdef Py_ssize_t _tenth(double probability) noexcept
+cdef inline int _tenth(double probability) noexcept
 
 
 @cython.final

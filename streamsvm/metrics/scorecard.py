@@ -20,7 +20,7 @@ MAX_DRIFTS = 100
 
 
 def _tenth(probability: float) -> int:
-    return min(int(probability * BINS), BINS - 1)
+    return min(cython.cast(cython.int, probability * BINS), BINS - 1)
 
 
 def _positive_share(counts: Any) -> float | None:
@@ -111,11 +111,14 @@ class Scorecard:
 
     def figures(self) -> dict[str, Any]:
         """The metrics of the summary."""
-        rolling = self.window.figures(self.many)
+        return self.quick_figures() | self.ranking.figures()
+
+    def quick_figures(self) -> dict[str, Any]:
+        """All but the lifetime ranking, which is slow, and is no part of the history."""
+        rolling = self.window.figures(self.many) | self.ranking.rolling_figures()
         overall = self.overall.figures(self.many, self.hinge)
         rolling["flagged"] = _positive_share(self.answers.rolling_counts)
         overall["flagged"] = _positive_share(self.answers.counts)
-        overall |= self.ranking.figures()
         return overall | {f"rolling_{name}": value for name, value in rolling.items()}
 
     def reliability(self) -> list[tuple[float, float, int]]:

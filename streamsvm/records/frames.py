@@ -56,7 +56,8 @@ def _sparse_rows(csr: Any) -> Rows:
 
 
 def _numbers(names: Sequence[Any], array: NDArray[Any]) -> Rows:
-    if array.flags.f_contiguous and len(array) > 1000:  # not worth a transposed copy
+    is_by_column = array.strides[0] == array.itemsize  # as a data frame is, or a slice of one
+    if is_by_column and len(array) > 1000:  # not worth a transposed copy
         return Table(dict(zip(names, map(Numbers, np.asarray(array).T), strict=True)), len(array))
     return Matrix(names, array)
 

@@ -46,7 +46,7 @@ class Trainee:
         return self.learner.step.t - self.first_version
 
     def point(self) -> Point:
-        figures = self.scorecard.figures()
+        figures = self.scorecard.quick_figures()
         figures.update(samples=self.samples, learning_rate=self.learner.learning_rate())
         return cast(Point, {name: figures[name] for name in Point.__annotations__})
 

@@ -107,7 +107,7 @@ def test_an_exception_at_any_point_of_a_batch_leaves_whole_samples(fail, last):
     samples = list(zip(rows, labels, strict=True))
     prefixes = [seen(train(copy.deepcopy(base), samples[:size])) for size in range(5)]
     found, quiet = set(), 0
-    for number in count(step=3):
+    for number in count(step=3 if fail is failing_allocation else 1):
         model = copy.deepcopy(base)
         quiet += 1
         with suppress(RecordError):
