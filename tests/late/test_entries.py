@@ -5,7 +5,8 @@ import random
 import pytest
 
 from streamsvm.protocols import Records
-from streamsvm.run.late.pending import Pending, Pupil
+from streamsvm.run.late.agenda import Pupil
+from streamsvm.run.late.pending import Pending
 from streamsvm.settings import Waiting
 from streamsvm.store.database import Database
 from streamsvm.store.parts import restore, snapshot

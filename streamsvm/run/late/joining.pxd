@@ -2,9 +2,10 @@ cimport cython
 
 from streamsvm.records.rows cimport Records, Rows
 from streamsvm.run.delayed cimport HoldingPass
+from streamsvm.run.late.agenda cimport NO_LABEL, Pupil
 from streamsvm.run.late.entries cimport Entry
 from streamsvm.run.late.keys cimport LABEL, RECORD, SAMPLE, Keys
-from streamsvm.run.late.pending cimport NO_LABEL, Pending, Pupil
+from streamsvm.run.late.pending cimport Pending
 
 cdef long long LESSONS_A_TURN, SURVEYED, SURVEY_STRIDE
 

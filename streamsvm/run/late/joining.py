@@ -15,9 +15,10 @@ from streamsvm.run.late.fields import FeatureFields
 if not cython.compiled:
     from streamsvm.records.rows import Records
     from streamsvm.run.delayed import HoldingPass
+    from streamsvm.run.late.agenda import NO_LABEL, Pupil
     from streamsvm.run.late.entries import Entry
     from streamsvm.run.late.keys import LABEL, RECORD, SAMPLE, Keys
-    from streamsvm.run.late.pending import NO_LABEL, Pending, Pupil
+    from streamsvm.run.late.pending import Pending
 
 LESSONS_A_TURN = 256  # after a pause millions can be due, and other threads need the model too
 SURVEYED, SURVEY_STRIDE = 1000, 256  # the records whose fields are noted: the first, then a few

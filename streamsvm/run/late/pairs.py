@@ -9,10 +9,11 @@ from streamsvm.model.labels import Labels
 from streamsvm.records.batch import Batch, Samples
 from streamsvm.records.rows import Records
 from streamsvm.records.schema import Schema
+from streamsvm.run.late.agenda import Pupil
 from streamsvm.run.late.entries import Entry
 from streamsvm.run.late.fields import FeatureFields
 from streamsvm.run.late.keys import SORTS, Keys
-from streamsvm.run.late.pending import Pending, Pupil
+from streamsvm.run.late.pending import Pending
 from streamsvm.settings import Waiting
 
 Pair = tuple[dict[Any, Any], Any]
