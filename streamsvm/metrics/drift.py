@@ -11,12 +11,17 @@ LEAST_RISE = 0.05  # ...and at least this much in error
 MEMORY = 5000.0  # samples that the usual error is taken from
 WARM_UP = 200
 REFRESH = 64
+JUST_ANSWERED = 2**62
 
 
 class DriftDetector:
-    """Sums the log-likelihood ratio of "the error has risen" against "it is as usual"."""
+    """Sums the log-likelihood ratio of "the error has risen" against "it is as usual".
 
-    STORED = "samples error if_wrong if_right evidence error_before recent recent_errors"
+    A user who changes a setting or the model begins a new era, which has its own usual error.
+    Late labels bring the answers of several eras mixed, and it follows the latest that has come.
+    """
+
+    STORED = "samples error if_wrong if_right evidence error_before recent recent_errors eras era"
 
     def __init__(self) -> None:
         self.samples = 0
@@ -25,9 +30,22 @@ class DriftDetector:
         self.evidence = self.error_before = 0.0
         self.recent = self.recent_errors = 0
         """Since the evidence was last at 0, when the usual error was `error_before`."""
+        self.eras: list[int] = []
+        """Where each but the first began: the number of the next record to wait for its label."""
+        self.era = 0
+        """The one that it follows."""
+        self.record = JUST_ANSWERED
+        """The number of the record whose answer is being judged."""
 
     def update(self, wrong: bool) -> bool:
         """Whether this sample raises the alarm. The usual error is then learned anew."""
+        era = len(self.eras)
+        while era > 0 and self.record < cython.cast(cython.longlong, self.eras[era - 1]):
+            era -= 1
+        if era < self.era:
+            return False
+        if era > self.era:
+            self.era, self.samples = era, 0
         if self.evidence <= 0 or self.samples == 0:
             self.evidence, self.error_before = 0.0, self.error
             self.recent = self.recent_errors = 0

@@ -22,7 +22,7 @@ WARM_UP = 1000
 class Challenger(Trainee):
     """Its metrics cover the time in which neither it nor the champion has changed its settings."""
 
-    STORED = f"{Trainee.STORED} since ready_at comparison"
+    STORED = "scorecard first_version since ready_at comparison"
 
     def __init__(
         self, name: str, model: SVM, settings: RunSettings, since: int, ready_at: int
@@ -67,10 +67,6 @@ class Challengers:
             ready_at = min(WARM_UP, self._champion._learner.step.t)
             self._members[name] = Challenger(name, model, self._settings, records, ready_at)
 
-    def dismiss(self) -> None:
-        """For a run that only answers."""
-        self._members.clear()
-
     def stored(self) -> dict[str, Any]:
         return {
             one.name: {
@@ -82,9 +78,11 @@ class Challengers:
         }
 
     def restore(self, stored: Mapping[str, Any], records: int) -> None:
-        models = {name: revive(one["model"]) for name, one in stored.items()}
+        """Go on with the stored ones that the settings still name, and start the others."""
+        staying = stored.keys() & self._settings.challenger.keys()
+        models = {name: revive(stored[name]["model"]) for name in staying}
         self.line_up(models, records)
-        for name in self._members.keys() & stored.keys():
+        for name in staying:
             member, old_champion = self._members[name], Parameters.of(stored[name]["champion"])
             is_same_champion = old_champion == self._champion._learner.parameters
             if member.model is models[name] and is_same_champion:

@@ -5,7 +5,6 @@ from typing import Any
 
 from streamsvm.errors import StateError
 from streamsvm.records.schema import declared_kinds, implied_kinds
-from streamsvm.run.pipeline.naming import named_pipeline
 from streamsvm.run.pipeline.pickling import pickled, take_state
 from streamsvm.run.pipeline.pipeline import Pipeline
 from streamsvm.run.run import Run
@@ -28,6 +27,13 @@ def contents(run: Run) -> Stored:
         "pipeline": pipeline,
         "run": snapshot(run),
     }
+
+
+def lessons(stored: Stored) -> tuple[int, int]:
+    """It changes whenever a sample is learned, or a record gets its label and is held. Either
+    shows that the records are read rightly, and under `expired_label` weeks pass with only the
+    second."""
+    return stored["version"], stored["run"]["pending"]["held"]
 
 
 def of_saved_model(path: Path) -> Stored:
@@ -67,9 +73,7 @@ def renewed_run(stored: Stored, settings: RunSettings, pipeline: Pipeline | None
     return run
 
 
-def stored_pipeline(stored: Stored, name: str | None, may_differ: bool) -> Pipeline | None:
-    """The pipeline that the user has named, with its state if the checkpoint has that."""
-    pipeline = named_pipeline(name)
-    if pipeline and stored["pipeline"] and stored["pipeline"]["name"] == name:
+def restore_pipeline(pipeline: Pipeline | None, stored: Stored, may_differ: bool) -> None:
+    """Give the pipeline that the user has named its state, if the checkpoint has that."""
+    if pipeline and stored["pipeline"] and stored["pipeline"]["name"] == pipeline.name:
         take_state(pipeline, stored["pipeline"], may_differ)
-    return pipeline

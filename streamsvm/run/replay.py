@@ -39,21 +39,17 @@ def replay(
     else:
         if fixed := settings.keys() & {*Parameters.model_fields, "multiclass"}:
             raise SettingsError(f"{', '.join(sorted(fixed))}: set it on the model")
-        run = _run_of(model, chosen)
+        run = Run.of(chosen, *_taken_apart(model, chosen))
     drive(run, stream.source, sinks)
     if fault := run.verdict():
         raise StreamsvmError(fault)
     return run.summary()
 
 
-def _run_of(model: base.Estimator, settings: RunSettings) -> Run:
+def _taken_apart(model: base.Estimator, settings: RunSettings) -> tuple[SVM, Pipeline | None]:
     *transformers, last = model.steps.values() if hasattr(model, "steps") else [model]
     if not isinstance(last, SVM):
         raise TypeError("replay needs an OnlineSVM, a MulticlassSVM or a pipeline ending in one")
-    if not transformers:
-        return Run.of(settings, last)
-    if settings.pipeline:
+    if transformers and settings.pipeline:
         raise SettingsError("pipeline: the model is in a pipeline already")
-    run = Run(last, settings, Pipeline(transformers))
-    run.challengers.line_up({}, 0)
-    return run
+    return last, Pipeline(transformers) if transformers else None

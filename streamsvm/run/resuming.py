@@ -9,12 +9,13 @@ from typing import Any, Self
 
 from streamsvm.errors import StateError
 from streamsvm.run import checkpoint, settling
-from streamsvm.run.checkpoint import Stored
+from streamsvm.run.checkpoint import Stored, lessons
 from streamsvm.run.late.keeping import WaitingFile
 from streamsvm.run.pipeline.naming import named_pipeline
+from streamsvm.run.pipeline.pickling import is_edited
 from streamsvm.run.run import Run
 from streamsvm.run.versions import END_OF_RUN, KeptModels, Version, version_of
-from streamsvm.settings import RunSettings, Settings
+from streamsvm.settings import LIVE_PARAMETERS, RunSettings, Settings
 from streamsvm.store.checkpoints import CheckpointFiles
 from streamsvm.store.packing import pack
 
@@ -26,13 +27,18 @@ def folder_for(path: Path) -> Path:
     return path.with_name(f"{path.name}.state") if path.is_file() else path
 
 
+def _refused_by_pipeline(stored: Stored) -> int:
+    count: int = stored["run"]["counts"]["rejected"].get("pipeline", 0)
+    return count
+
+
 class StateFolder:
     """As a context manager, it creates the folder and keeps other processes out. It may also be
     given a file that `save` wrote.
 
     Beside the latest checkpoint it keeps that of the earliest start since which nothing has been
-    learned. Going back there loses nothing, and gives corrected settings the records that wrong
-    ones passed over.
+    learned or held. Going back there loses no label, and gives corrected settings the records
+    that wrong ones passed over.
     """
 
     def __init__(self, path: str | os.PathLike[str]) -> None:
@@ -47,9 +53,9 @@ class StateFolder:
         self._notes: dict[str, Any] = {"decoding": "", "given": {}, "overruled": {}}
         """What the checkpoint says about the start that wrote it."""
         self._saved_progress: bytes | None = None
-        self._start_version: int | None = None
-        self._learned_under: tuple[int, dict[str, Any]] = (0, {})
-        """The model version, and the settings under which it was reached."""
+        self._start_lessons: tuple[int, int] | None = None
+        self._learned_under: tuple[tuple[int, int], dict[str, Any]] = (0, 0), {}
+        """The `lessons`, and the settings under which they were reached."""
         self._has_gone_back = False
 
     def __enter__(self) -> Self:
@@ -69,33 +75,49 @@ class StateFolder:
 
     # Reading, which anyone may do at any time.
 
-    def _read(self) -> Stored:
-        is_model = self._named != self.path
-        return checkpoint.of_saved_model(self._named) if is_model else self._files.read_latest()
+    @property
+    def _names_a_model(self) -> bool:
+        return self._named != self.path
+
+    def _read_latest(self) -> Stored:
+        """Until a saved model has a folder beside it, that model is all there is."""
+        if self._names_a_model and not self._files.exist():
+            return checkpoint.of_saved_model(self._named)
+        return self._files.read_latest()
 
     def load(self, given: Settings | None = None) -> Run:
-        """The run as it was last saved, under the settings that it would go on with, but for
-        those that are `given`. Without any, it is only to be looked at: its pipeline is not run."""
-        return self._loaded(self._read(), given)
+        """The run as it was last saved, under the settings that it would go on with.
 
-    def _loaded(self, stored: Stored, given: Settings | None) -> Run:
+        With `given` settings it is for answering: it has those, its pipeline, and no challengers.
+        Without, it is to be looked at, and its pipeline is not run.
+        """
         chosen = given.part(RunSettings, given=True) if given else {}
-        needed, pipeline = stored["settings"]["pipeline"], None
-        if given is not None:
-            if self._named == self.path:  # a saved model cannot tell what it was learned behind
+        if self._names_a_model:  # which cannot tell what pipeline it was learned behind
+            stored = checkpoint.of_saved_model(self._named)
+            if self._files.exist():
+                log.info("%s is as it was saved; what came since is in %s", self._named, self.path)
+        else:
+            stored = self._files.read_latest()
+            if given:
+                needed = stored["settings"]["pipeline"]
                 settling.check_pipeline(needed, chosen.get("pipeline"), self.path)
-            pipeline = checkpoint.stored_pipeline(stored, chosen.get("pipeline"), may_differ=False)
-        settings = stored["settings"] | settling.kept_settings(stored) | {"pipeline": needed}
-        run = checkpoint.stored_run(stored, RunSettings.of(settings | chosen), pipeline)
+        return self._loaded(stored, chosen | {"challenger": {}, "delay": 0} if given else {})
+
+    def _loaded(self, stored: Stored, chosen: dict[str, Any]) -> Run:
+        pipeline = named_pipeline(chosen.get("pipeline"))
+        checkpoint.restore_pipeline(pipeline, stored, may_differ=False)
+        settings = stored["settings"] | settling.kept_settings(stored)
+        settings |= {"pipeline": stored["settings"]["pipeline"]} | chosen
+        run = checkpoint.stored_run(stored, RunSettings.of(settings), pipeline)
         run.pending.entries.open_database = CheckpointFiles(self.path).open_database
         return run
 
     def versions(self) -> list[Version]:
         """The kept models, oldest first. The last is the one that answers."""
-        stored = self._read()
+        stored = self._read_latest()
         listed = KeptModels(self.path, stored["kept"]).listed
         if stored["version"] and not (listed and listed[-1]["version"] == stored["version"]):
-            trainee, status = self._loaded(stored, None).trainee, self._named.stat()
+            trainee, status = self._loaded(stored, {}).trainee, self._named.stat()
             listed.append(version_of(trainee, status.st_mtime, len(pack(stored["model"]))))
         return listed
 
@@ -105,47 +127,46 @@ class StateFolder:
         """The stored run, or a new one. `decoding` tells one way of decoding the source from
         another."""
         self._waiting.close()
-        self._saved_progress = self._start_version = None
+        self._saved_progress = self._start_lessons = None
         self._notes |= {"decoding": decoding, "given": settling.choice_of_models(given)}
-        if self._named != self.path:
+        if self._names_a_model:
             log.info("%s stays as it is; the state is in %s", self._named, self.path)
-        if self._files.exist():
-            run = self._resumed(self._files.read_latest(), given)
-        elif self._named != self.path:
-            run = self._resumed(self._read(), given)
+        if self._names_a_model or self._files.exist():
+            run = self._resumed(self._read_latest(), given)
         else:
             run = Run.of(RunSettings.of(given.part(RunSettings)))
         self._waiting.attach(run.pending.entries)
         return run
 
     def _resumed(self, stored: Stored, given: RunSettings) -> Run:
-        self._learned_under = stored["version"], stored["learned_under"]
+        self._learned_under = lessons(stored), stored["learned_under"]
         self._kept = KeptModels(self.path, stored["kept"])
         self._notes["overruled"] = settling.still_overruled(stored, given)
         settings = settling.settle(stored, given, self._named)
+        pipeline = named_pipeline(settings.pipeline)
+        is_new_code = is_edited(pipeline, stored["pipeline"])
 
         start = self._files.read_start()
-        if start and start["version"] == stored["version"]:
-            self._start_version = start["version"]
+        if start and lessons(start) == lessons(stored):
+            self._start_lessons = lessons(start)
             self._waiting.spare(start["run"]["pending"]["entries"])
-            if self._reads_otherwise(settings, stored, start):
+            is_mended = is_new_code and _refused_by_pipeline(start) != _refused_by_pipeline(stored)
+            if is_mended or self._reads_otherwise(settings, stored):
                 log.warning(
                     "the record settings changed: reading again what the old ones passed over"
                 )
                 stored, self._has_gone_back = start, True
-        pipeline = checkpoint.stored_pipeline(stored, settings.pipeline, may_differ=True)
+        checkpoint.restore_pipeline(pipeline, stored, may_differ=True)
         if stored["version"] == 0 and RunSettings.of(stored["settings"]) != settings:
             return checkpoint.renewed_run(stored, settings, pipeline)
-        return checkpoint.stored_run(stored, settings, pipeline)
+        run = checkpoint.stored_run(stored, settings, pipeline)
+        if is_new_code or settling.have_changed((*LIVE_PARAMETERS, "pipeline"), stored, settings):
+            run.begin_era()
+        return run
 
-    def _reads_otherwise(self, settings: RunSettings, stored: Stored, start: Stored) -> bool:
-        last = RunSettings.of(stored["settings"])
-        if any(getattr(settings, name) != getattr(last, name) for name in settling.READING):
-            return True
-        before, now = (one["run"]["counts"]["rejected"].get("pipeline") for one in (start, stored))
-        pipeline = None if before == now else named_pipeline(settings.pipeline)
-        is_mended = pipeline is not None and pipeline.source != stored["pipeline"]["source"]
-        return bool(is_mended or self._notes["decoding"] != stored["decoding"])
+    def _reads_otherwise(self, settings: RunSettings, stored: Stored) -> bool:
+        decodes_otherwise: bool = self._notes["decoding"] != stored["decoding"]
+        return decodes_otherwise or settling.have_changed(settling.READING, stored, settings)
 
     def save(self, run: Run) -> None:
         progress = pack((run.trainee.version, run.counts.records, run.positions))
@@ -156,21 +177,20 @@ class StateFolder:
         self._saved_progress, self.saved_at = progress, time.time()
 
     def _write(self, run: Run, state: Stored, event: str | None) -> None:
-        version = state["version"]
-        if version != self._learned_under[0]:
-            self._learned_under = version, state["settings"]
+        if lessons(state) != self._learned_under[0]:
+            self._learned_under = lessons(state), state["settings"]
         self._kept.keep(run.trainee, state, event)
         state |= self._notes | {"learned_under": self._learned_under[1], "kept": self._kept.listed}
         self._waiting.commit()
-        if self._start_version is None:
+        if self._start_lessons is None:
             self._files.write_start(state)
-            self._start_version = version
+            self._start_lessons = lessons(state)
             self._waiting.spare(state["run"]["pending"]["entries"])
         self._files.write_latest(state)
         if self._has_gone_back:  # the previous checkpoint's entries are about to be overwritten
             self._files.write_latest(state)
             self._has_gone_back = False
-        if version != self._start_version:
+        if lessons(state) != self._start_lessons:
             self._files.drop_start()
             self._waiting.spare(None)
         self._waiting.drop_forgotten()
@@ -183,7 +203,7 @@ class StateFolder:
         stored = self._files.read_latest()
         if not stored["version"]:
             raise StateError(f"{self.path}: the model has learned nothing yet")
-        run = self._loaded(stored, None)
+        run = self._loaded(stored, {})
         self._notes = {name: stored[name] for name in self._notes}
         self._kept = KeptModels(self.path, stored["kept"])
         state = checkpoint.contents(run) | {"pipeline": stored["pipeline"]}

@@ -82,10 +82,13 @@ class Run:
         )
 
     @classmethod
-    def of(cls, settings: RunSettings, model: SVM | None = None) -> Self:
-        """A new run, with the pipeline and the challengers that the user's settings name. The
-        model is new too, unless it is given."""
-        run = cls(model or cls.new_model(settings), settings, named_pipeline(settings.pipeline))
+    def of(
+        cls, settings: RunSettings, model: SVM | None = None, pipeline: Pipeline | None = None
+    ) -> Self:
+        """A new run, with the challengers that the user's settings name. The model and the
+        pipeline are made from those too, unless they are given."""
+        pipeline = pipeline or named_pipeline(settings.pipeline)
+        run = cls(model or cls.new_model(settings), settings, pipeline)
         run.challengers.line_up({}, 0)
         return run
 
@@ -116,6 +119,10 @@ class Run:
             fields.declare(declared_kinds(self.settings))
             fields.suggest(implied_kinds(self.settings))
             return Schema(self.settings, fields.declared, fields.kinds())
+
+    def begin_era(self) -> None:
+        """The user has changed how records are answered. Its effect on the error is no drift."""
+        self.trainee.scorecard.detector.eras.append(self.pending.entries.end)
 
     def process(self, batch: Batch) -> Results:
         """Score, count and learn each row in turn."""

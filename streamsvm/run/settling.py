@@ -1,11 +1,12 @@
 """Which settings a stored run goes on with: the stored ones, or those that the user gives."""
 
 import logging
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
 from streamsvm.errors import SettingsError, quote
-from streamsvm.run.checkpoint import Stored
+from streamsvm.run.checkpoint import Stored, lessons
 from streamsvm.settings import (
     LIVE_PARAMETERS,
     Challenging,
@@ -15,19 +16,25 @@ from streamsvm.settings import (
     with_changes,
 )
 
-LIVE = (*LIVE_PARAMETERS, "window", "challenger")
+LIVE = (*LIVE_PARAMETERS, "window", "challenger", "max_age", "max_pending", "expired_label")
 """The settings that hold from the start that gives them, whether or not it learns anything."""
 FIXED = [name for name in (*Parameters.model_fields, "multiclass") if name not in LIVE]
-READING = (*Rules.model_fields, "labels", "multiclass", "pipeline")
+CLASSES = ("labels", "multiclass")
+READING = (*Rules.model_fields, *CLASSES, "pipeline")
 """Those that can make a run pass over a record."""
 
 log = logging.getLogger("streamsvm")
 
 
 def kept_settings(stored: Stored) -> dict[str, Any]:
-    """The settings under which the model last learned, and the latest of the live ones."""
-    live = {name: stored["settings"][name] for name in LIVE if stored["version"]}
+    """The settings of the last lesson, and the latest of the live ones."""
+    live = {name: stored["settings"][name] for name in LIVE if any(lessons(stored))}
     return dict(stored["learned_under"]) | live
+
+
+def have_changed(names: Iterable[str], stored: Stored, settings: RunSettings) -> bool:
+    last = RunSettings.of(stored["settings"])
+    return any(getattr(settings, name) != getattr(last, name) for name in names)
 
 
 def choice_of_models(given: RunSettings) -> dict[str, Any]:
@@ -56,7 +63,8 @@ def settle(stored: Stored, given: RunSettings, path: Path) -> RunSettings:
                 "--%s is as it was before the last promotion or rollback, which stands: remove it",
                 name.replace("_", "-"),
             )
-    for name in FIXED if stored["version"] else ():
+    has_learned, holds_labels = lessons(stored)
+    for name in FIXED if has_learned else CLASSES if holds_labels else ():
         if name in chosen and chosen[name] != getattr(settings, name):
             raise SettingsError(
                 f"{name} is {quote(chosen[name])}, but the model in {path} has "

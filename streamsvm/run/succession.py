@@ -5,7 +5,7 @@ The stream's side of the run stays as it is, and so do the metrics of the answer
 
 from collections.abc import Mapping
 from itertools import count
-from typing import Any
+from typing import Any, NamedTuple
 
 from streamsvm.errors import SettingsError, listed, quote
 from streamsvm.run.challengers import differences, parameters_of, share_classes
@@ -29,17 +29,28 @@ def promote(folder: StateFolder, name: str) -> Run:
         raise SettingsError(f"the challenger {name} has learned nothing yet")
     names = (f"previous-{number}" if number > 1 else "previous" for number in count(1))
     models[next(one for one in names if one not in models)] = run.model
-    successor = _under(run, champion, models, models)
+    parameters = parameters_of(champion)
+    challengers = {name: differences(model, parameters) for name, model in models.items()}
+    successor = _under(run, champion, challengers, models)
     overruled = _going_against(stored["given"], successor)
     folder.replace(successor, stored["pipeline"], overruled, f"promotion of {name}")
     return successor
 
 
-def roll_back(folder: StateFolder, version: int) -> tuple[Run, int]:
-    """Restore the latest model that is kept at or before `version`. Also returns its own version.
+class Rollback(NamedTuple):
+    restored: int
+    """The version that the model had."""
+    version: int
+    """The one that it has now."""
+    changes: dict[str, Any]
+    """Its parameters that are not those of the model that it has replaced."""
+
+
+def roll_back(folder: StateFolder, version: int) -> Rollback:
+    """Restore the latest model that is kept at or before `version`.
 
     The challengers and the pipeline's supervised steps have learned the same labels, so they go
-    back too.
+    back too. A step that was added since starts anew.
     """
     stored, run, kept_models = folder.reopen()
     kept, pipeline = kept_models.read(version), stored["pipeline"]
@@ -47,20 +58,21 @@ def roll_back(folder: StateFolder, version: int) -> tuple[Run, int]:
         raise SettingsError(
             f"version {kept['version']} is the one that answers: give an earlier one"
         )
-    if pipeline and kept["pipeline"]:
-        steps, old = pipeline["supervised"], kept["pipeline"]["supervised"]
-        pipeline = pipeline | {"supervised": {key: old.get(key, steps[key]) for key in steps}}
+    if pipeline:
+        old = kept["pipeline"]["supervised"] if kept["pipeline"] else {}
+        pipeline = pipeline | {"supervised": {key: old.get(key) for key in pipeline["supervised"]}}
     champion = revive(kept["model"])
     earlier = {name: revive(state) for name, state in kept["challengers"].items()}
     for model in (champion, *earlier.values()):
         share_classes(run.trainee.learner, model._learner)
     fields = run.trainee.learner.encoder.fields
     champion._learner.encoder.fields.suggest(fields.declared)
-    successor = _under(run, champion, run.challengers.models(), earlier)
+    successor = _under(run, champion, run.settings.challenger, earlier)
     fixed = {name: value for name, value in stored["given"].items() if name in FIXED}
     overruled = _going_against(fixed, successor)
     folder.replace(successor, pipeline, overruled, f"rollback to {kept['version']}")
-    return successor, kept["version"]
+    changes = differences(champion, parameters_of(run.model))
+    return Rollback(kept["version"], successor.trainee.version, changes)
 
 
 def _going_against(given: Mapping[str, Any], run: Run) -> dict[str, Any]:
@@ -68,14 +80,15 @@ def _going_against(given: Mapping[str, Any], run: Run) -> dict[str, Any]:
     return {n: value for n, value in given.items() if getattr(flags, n) != getattr(run.settings, n)}
 
 
-def _under(run: Run, champion: SVM, rivals: Mapping[str, SVM], donors: Mapping[str, SVM]) -> Run:
-    """The challengers have the names and settings of the `rivals`, and the weights of `donors`."""
-    parameters = parameters_of(champion)
-    challengers = {name: differences(model, parameters) for name, model in rivals.items()}
-    settings = run.settings.part(RunSettings) | parameters | {"challenger": challengers}
+def _under(run: Run, champion: SVM, challengers: Any, donors: Mapping[str, SVM]) -> Run:
+    """`challengers` is the setting of that name. They go on from the weights of the `donors`."""
+    settings = (
+        run.settings.part(RunSettings) | parameters_of(champion) | {"challenger": challengers}
+    )
     successor = Run(champion, RunSettings.of(settings))
     restore(successor, snapshot(run))
     successor.trainee.succeed(run.trainee)
     successor.pending.first_since_succession = run.pending.entries.end
+    successor.begin_era()
     successor.challengers.line_up(donors, run.counts.records)
     return successor

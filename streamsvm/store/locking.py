@@ -5,7 +5,7 @@ Both signs are locks on files, so they go when their process does, however it en
 
 import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import IO
 
@@ -79,9 +79,14 @@ class FolderLock:
     def lend(self, stop: Callable[[], bool]) -> bool:
         """Let go for as long as the folder is wanted. Returns False if `stop` came first."""
         self.release()
-        while self.is_wanted():
+        while not self._take_back():
             if stop():
                 return False
             time.sleep(PAUSE)
-        self.acquire()
         return True
+
+    def _take_back(self) -> bool:
+        if not self.is_wanted():
+            with suppress(InUse):  # another command has been quicker
+                self.acquire()
+        return self.is_held

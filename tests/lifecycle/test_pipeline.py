@@ -223,6 +223,18 @@ def test_an_edited_pipeline_keeps_the_state_of_its_unchanged_steps(state, tmp_pa
 
 
 @pytest.mark.slow
+def test_whoever_answers_with_other_code_than_the_model_learns_with_is_told(state, tmp_path):
+    module, flags = tmp_path / "mine.py", ("--pipeline", "mine:build")
+    text = "from river import compose\nbuild = lambda: compose.FuncTransformer(lambda x: {})\n"
+    asking = ("predict", saved(state, payments(1)), "--state", state, *flags)
+    module.write_text(text.format("{'a': x['amount']}"))
+    learn(state, payments(50), *flags, cwd=tmp_path)
+    assert not command(*asking, cwd=tmp_path).stderr
+    module.write_text(text.format("{'a': x['amount'] / 100}"))
+    assert "its features may differ" in command(*asking, cwd=tmp_path).stderr
+
+
+@pytest.mark.slow
 def test_a_mended_pipeline_gets_the_records_that_it_rejected(state, tmp_path):
     module, path = tmp_path / "mine.py", saved(state, payments(50))
     text = "from river import compose\nbuild = lambda: compose.FuncTransformer(lambda x: {})\n"

@@ -8,7 +8,8 @@ import pytest
 from streamsvm import OnlineSVM, StateError
 from streamsvm.run import versions
 from streamsvm.run.resuming import StateFolder
-from streamsvm.settings import RunSettings
+from streamsvm.settings import Piping, RunSettings
+from streamsvm.store.locking import FolderLock
 from streamsvm_adapters.cli import borrowing
 from tests.cli.data import read_lines, records
 from tests.library.support import send
@@ -150,3 +151,45 @@ def test_they_stay_within_their_size_and_age():
     assert len(after_checkpoints(50, 10, size=versions.MOST_BYTES // 5)) == 5
     assert len(after_checkpoints(50, 10, size=versions.MOST_BYTES)) == 2
     assert after_checkpoints(150, DAY)[0]["version"] == 60
+
+
+@pytest.mark.slow
+def test_a_supervised_step_that_came_after_the_restored_model_starts_anew(state):
+    flags = ("--pipeline", f"{HERE}:build")
+    learn(state, payments(100), *JOINED)
+    learn(state, poisoned(payments(300, 1, 100)), *flags)
+
+    def shops_known():
+        steps = StateFolder(state).load(Piping(pipeline=flags[1])).pipeline.stateful.values()
+        return [len(step.transformer._groups) for step in steps if step.is_supervised]
+
+    command("rollback", state, "--to", 100)
+    assert shops_known() == [0]
+    command("rollback", state, "--to", 400)
+    assert shops_known() == [40]
+
+
+def test_a_rollback_names_the_settings_that_go_back_and_the_challengers_follow(state):
+    learn(state, records(100))
+    learn(state, records(100, 1), "--threshold", 0.1, "--challenger", "a:C=1")
+    assert "threshold=0.5" in command("rollback", state, "--to", 100).stdout
+    assert summary(state).challengers["a"].settings == {"C": 1}
+
+
+def test_a_saved_model_lists_the_versions_that_rollback_finds(tmp_path):
+    path = tmp_path / "model.svm"
+    OnlineSVM().save(path)
+    for seed in range(2):
+        learn(path, records(100, seed))
+    assert [one["version"] for one in listed(path)] == [100, 200]
+    assert f"what came since is in {path}.state" in command("inspect", path).stderr
+
+
+def test_a_lender_waits_for_a_command_that_took_the_folder_before_it_could(tmp_path, monkeypatch):
+    lender, quicker = FolderLock(tmp_path), FolderLock(tmp_path)
+    turns = iter([quicker.acquire, quicker.release])
+    monkeypatch.setattr(lender, "is_wanted", lambda: next(turns)())
+    lender.acquire()
+    assert lender.lend(stop=lambda: False)
+    assert (lender.is_held, quicker.is_held) == (True, False)
+    lender.release()

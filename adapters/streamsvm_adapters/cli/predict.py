@@ -30,7 +30,6 @@ def main(options: Options) -> int:
     if not run.summary().model_version:
         raise StateError(f"{options.state}: the model has learned nothing yet")
     run.learn, run.explains = False, options.explain
-    run.challengers.dismiss()
     run.positions.clear()
     drive(run, FileSource(options), [*options.reject_sinks(), PredictionsFile(options.out)])
     if failure := run.verdict():

@@ -8,6 +8,7 @@ from pydantic import Field
 from streamsvm.run.succession import roll_back
 from streamsvm.settings import Settings
 from streamsvm_adapters.cli.borrowing import borrowed_state
+from streamsvm_adapters.wording import changes
 
 
 class Options(Settings):
@@ -19,8 +20,9 @@ class Options(Settings):
 
 def main(options: Options) -> int:
     with borrowed_state(options.folder) as folder:
-        run, restored = roll_back(folder, options.to)
-    version = run.trainee.version
+        restored, version, settings = roll_back(folder, options.to)
     print(f"The model of version {restored} answers again, as version {version}.")
+    if settings:
+        print(f"Its settings are back too: {changes(settings)}")
     print(f"To undo this: streamsvm rollback {shlex.quote(str(folder.path))} --to {version - 1}")
     return 0

@@ -1,5 +1,6 @@
 cimport cython
 
+from streamsvm.metrics.drift cimport JUST_ANSWERED, DriftDetector
 from streamsvm.records.rows cimport Records, Rows
 from streamsvm.run.delayed cimport HoldingPass
 from streamsvm.run.late.agenda cimport NO_LABEL, Pupil
@@ -13,6 +14,7 @@ cdef long long LESSONS_A_TURN, SURVEYED, SURVEY_STRIDE
 cdef class JoiningPass(HoldingPass):
     cdef Pending pending
     cdef Keys keys
+    cdef DriftDetector detector
     cdef object fields, schema
     cdef bint has_waiting
     cdef long long lessons

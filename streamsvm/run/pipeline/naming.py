@@ -4,7 +4,9 @@ import importlib
 import os
 import sys
 import zlib
+from functools import cache
 from pathlib import Path
+from types import ModuleType
 
 from streamsvm.errors import SettingsError, quote
 from streamsvm.run.pipeline.pipeline import Pipeline
@@ -30,5 +32,10 @@ def named_pipeline(name: str | None) -> Pipeline | None:
                 f"--pipeline {name}: the function must return a river transformer, without the "
                 f"model, and {quote(type(step.transformer).__name__)} is none"
             )
-    source = zlib.crc32(Path(module.__file__).read_bytes()) if module.__file__ else 0
-    return Pipeline([transformer], name, source)
+    return Pipeline([transformer], name, _checksum(module))
+
+
+@cache
+def _checksum(module: ModuleType) -> int:
+    """Taken once, since a later edit of the file does not change the code that runs."""
+    return zlib.crc32(Path(module.__file__).read_bytes()) if module.__file__ else 0

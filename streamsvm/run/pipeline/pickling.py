@@ -2,6 +2,7 @@
 
 import logging
 import pickle
+from functools import cache
 from typing import Any
 
 from streamsvm.errors import SettingsError, StateError, listed
@@ -26,9 +27,14 @@ def pickled(pipeline: Pipeline) -> dict[str, Any]:
     return {"name": pipeline.name, "source": pipeline.source} | pickles
 
 
+def is_edited(pipeline: Pipeline | None, stored: dict[str, Any] | None) -> bool:
+    """Whether its module is not the one that the state was stored with."""
+    return bool(pipeline and stored and pipeline.source != stored["source"])
+
+
 def take_state(pipeline: Pipeline, stored: dict[str, Any], may_differ: bool) -> None:
     """Give each step the state of the stored step that is the same. If the pipeline has been
-    edited and that `may_differ`, the others start anew."""
+    edited and that `may_differ`, the others start anew. So does one whose state is None."""
     pickles = stored["supervised"] | stored["unsupervised"]
     new = [key for key in pipeline.stateful if key not in pickles]
     gone = [key for key in pickles if key not in pipeline.stateful]
@@ -42,8 +48,20 @@ def take_state(pipeline: Pipeline, stored: dict[str, Any], may_differ: bool) -> 
         if not may_differ:
             raise SettingsError(f"{message}: use the code that the model learns with")
         log.warning("%s; the others go on with their state", message)
-    for key in pipeline.stateful.keys() & pickles.keys():
+    if not may_differ and is_edited(pipeline, stored):
+        _warn_of_other_code(pipeline.name, stored["source"])
+    for key in filter(pickles.get, pipeline.stateful):
         try:
             pipeline.stateful[key].transformer = pickle.loads(pickles[key])
         except Exception as error:
             raise StateError(f"the state of {key} cannot be unpickled: {error!r}") from None
+
+
+@cache
+def _warn_of_other_code(name: str, source: int) -> None:
+    """Once for each `source`, though a replica loads checkpoint after checkpoint."""
+    log.warning(
+        "the module of %s is not the one that the model learns with, so its features may differ. "
+        "A replica takes up an edit only when it is started again",
+        name,
+    )

@@ -94,7 +94,7 @@ def _run(run: State) -> None:
         "window": {"tally": metrics["rolling"]} | {name: metrics[name] for name in ring},
         "ranking": {"judged": _no_rare_counts(8192)},
         "answers": _no_rare_counts(2),
-        "detector": run.pop("detector"),
+        "detector": run.pop("detector") | {"eras": [], "era": 0},
         "drifts": run.pop("drifts"),
         "drift_events": run["counts"].pop("drift_events"),
     }
