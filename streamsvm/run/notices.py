@@ -1,4 +1,4 @@
-"""What a user should hear about the fields, once each, though nothing is wrong with the run."""
+"""What a user should hear about the fields and the settings, once each, while the run goes on."""
 
 import difflib
 import logging
@@ -11,7 +11,8 @@ from streamsvm.errors import RecordError, quote
 from streamsvm.features.encoder import Encoder
 from streamsvm.records.rows import Records, Rows, Table
 from streamsvm.records.schema import Schema
-from streamsvm.records.values import flatten
+from streamsvm.records.values import flatten, is_missing
+from streamsvm.settings import RunSettings
 
 MOST_NOTICES = 10
 PATIENCE = 1000  # records
@@ -53,6 +54,31 @@ class FieldNotices:
                 self._noticed.add((notice, name))
                 typed = shlex.quote(str(name)) if quote(name)[1:-1] == name else "FIELD"
                 log.warning(notice, {"name": quote(name), "typed": typed})
+
+
+class WaitingNotices:
+    """About settings of late labels that can have no effect."""
+
+    def __init__(self, settings: RunSettings) -> None:
+        self._settings, self._is_given = settings, False
+
+    def give(self, waiting: int, has_clock: bool) -> None:
+        if not self._is_given and (notice := self._notice(waiting, has_clock)):
+            self._is_given = True
+            log.warning("%s", notice)
+
+    def _notice(self, waiting: int, has_clock: bool) -> str | None:
+        settings = self._settings
+        labels_silence = not is_missing(settings.expired_label)
+        if labels_silence and not settings.id:
+            return "--expired-label does nothing without --id, since no record waits for a label"
+        if has_clock or not waiting:
+            return None
+        if settings.time:
+            return f"--time: no record so far has a time in {quote(settings.time)}, so none expires"
+        if labels_silence:
+            return "the records have no time, so none gets --expired-label: name it with --time"
+        return None
 
 
 class UnmetNames:

@@ -25,7 +25,7 @@ from streamsvm.run.late.joining import JoiningPass
 from streamsvm.run.late.keys import Keys
 from streamsvm.run.late.pending import Pending
 from streamsvm.run.milestones import Milestones
-from streamsvm.run.notices import FieldNotices, UnmetNames
+from streamsvm.run.notices import FieldNotices, UnmetNames, WaitingNotices
 from streamsvm.run.pipeline.intake import Intake
 from streamsvm.run.pipeline.naming import named_pipeline
 from streamsvm.run.pipeline.pipeline import Pipeline
@@ -68,6 +68,7 @@ class Run:
         self.challengers = Challengers(model, settings)
         self.diagnosis = Diagnosis()
         self.notices = FieldNotices()
+        self.waiting_notices = WaitingNotices(settings)
         self.unmet_names = UnmetNames(self.schema)
         self.sortedness = Sortedness()
         self.absences = Absences("the records", joined=bool(settings.id))
@@ -156,6 +157,7 @@ class Run:
             self.sortedness.note(samples.labels, learner.labels)
             self.diagnosis.look_for_cause(samples, results.errors, self.settings, learner.labels)
             self.notices.give(learner.encoder)
+            self.waiting_notices.give(self.pending.waiting, self.pending.clock.is_running())
         return results
 
     def _joins(self) -> bool:

@@ -1,7 +1,12 @@
 """Joining labels to the records that came before or after them."""
 
 import random
+from datetime import date, datetime, time, timedelta
+from decimal import Decimal
+from fractions import Fraction
 
+import numpy as np
+import pandas as pd
 import pytest
 
 from streamsvm import OnlineSVM, SettingsError
@@ -157,6 +162,41 @@ def test_a_stream_that_begins_with_a_label_learns_no_more_of_its_kind():
     labels = [{"id": n, "t": 0, "label": True, "reason": "stolen"} for n in range(5)]
     send(run, labels[0], {"id": "waits", "t": 0, "a": 1}, *labels[1:])
     assert run.samples == 1
+
+
+@pytest.mark.parametrize(
+    "value",
+    [
+        *(timedelta(seconds=90), pd.Timedelta(90, "s"), np.timedelta64(90 * 10**9, "ns")),
+        *(datetime(2024, 5, 6, 7), pd.Timestamp("2024-05-06 07:00+02:00"), date(2024, 5, 6)),
+        *(np.datetime64("2024-05-06T07", "ns"), time(7, 8), pd.NA, pd.NaT),
+        *(Decimal(7), Fraction(1, 3), np.float32(0.5), [Decimal(7)], {"took": timedelta(1)}),
+    ],
+    ids=repr,
+)
+def test_a_programs_value_means_the_same_after_it_has_waited(value):
+    late, at_once = new_run(id="id", **PLAIN), new_run(**PLAIN)
+    feed(late, [{"id": 1, "a": 1, "b": value}, {"id": 1, "label": True}])
+    feed(at_once, [{"a": 1, "b": value, "label": True}])
+    assert late.samples == 1
+    assert late.model.weights == at_once.model.weights
+
+
+@pytest.mark.parametrize(
+    ("settings", "notice"),
+    [
+        ({"id": "id", "time": "tiem"}, "no record so far has a time in 'tiem'"),
+        ({"id": "id", "expired_label": False}, "name it with --time"),
+        ({"expired_label": False}, "nothing without --id"),
+        ({"id": "id", "time": "t", "expired_label": False}, None),
+        ({"id": "id"}, None),
+    ],
+)
+def test_a_setting_under_which_nothing_can_expire_gets_a_notice(settings, notice, caplog):
+    run = new_run(**settings)
+    for n in range(2):
+        send(run, {"id": n, "t": n, "a": 1})
+    assert [notice in message for message in caplog.messages] == ([True] if notice else [])
 
 
 def test_a_record_is_learned_with_the_values_that_it_came_with():

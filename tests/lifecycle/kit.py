@@ -16,8 +16,8 @@ JOINED = ("--id", "id", "--time", "t")
 _numbers = itertools.count()
 
 
-def command(*arguments, status=0, cwd=ROOT):
-    done = streamsvm(*arguments, cwd=cwd)
+def command(*arguments, status=0, cwd=ROOT, **options):
+    done = streamsvm(*arguments, cwd=cwd, **options)
     assert done.returncode == status, done.stderr
     assert "Traceback" not in done.stderr
     return done

@@ -9,7 +9,7 @@ from streamsvm.run.resuming import StateFolder
 from streamsvm.run.succession import promote, roll_back
 from streamsvm.settings import RunSettings
 from tests.late.shop import feed
-from tests.lifecycle.kit import answers, learn
+from tests.lifecycle.kit import JOINED, answers, learn
 
 JOIN = {"id": "id", "time": "t"}
 
@@ -113,3 +113,20 @@ def test_how_long_records_wait_holds_though_no_label_has_come(state):
 def test_predict_takes_an_id_though_the_model_has_learned_with_a_delay(state):
     learn(state, orders(0, 100), "--ignore", "id,t", "--delay", 5)
     assert answers(state, orders(7, 8), "--id", "id")[0]["id"] == 7
+
+
+@pytest.mark.parametrize("settings", [{}, {"id": "id"}, {"delay": 1}])
+def test_whole_numbers_of_any_length_outlast_a_restart(state, settings):
+    """Or one such message would stop the daemon at its next checkpoint, after each start."""
+    labels = [10**30, -(10**30), 1]
+    events = [{"id": n, "x": 10**25 * n, "label": labels[n % 3]} for n in range(12)]
+    go_on(state, events[:6], multiclass=True, **settings)
+    found = go_on(state, events[6:], **settings)
+    assert (found.classes, found.samples + found.pending) == (labels, 12)
+
+
+def test_an_empty_expired_label_takes_it_off(state):
+    waiting = [order | {"label": None} for order in orders(100, 400)]
+    learn(state, orders(0, 100), *JOINED, "--max-age", 200, "--expired-label", "false")
+    found = learn(state, waiting, "--expired-label", "")
+    assert (found["samples"], found["expired"]) == (100, 99)

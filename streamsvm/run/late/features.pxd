@@ -5,7 +5,7 @@ from streamsvm.records.columns cimport Column, Numbers
 from streamsvm.records.rows cimport Rows, Table
 from streamsvm.run.late.buffers cimport Reader, Writer
 
-cdef int END, DECIMAL, FLOAT, WHOLE, TRUE, FALSE, TEXT, OTHER, JSON
+cdef int END, DECIMAL, FLOAT, WHOLE, TRUE, FALSE, TEXT, OTHER
 cdef int VALUE_BITS, NUMBERED, SPELLED
 cdef Py_ssize_t MOST_NAMES, LARGEST_INT
 cdef double DECIMALS

@@ -5,13 +5,17 @@ value is written, then its name unless that follows the one before, then the val
 """
 
 from collections.abc import Hashable
-from contextlib import suppress
+from datetime import timedelta
+from decimal import Decimal
+from fractions import Fraction
 from typing import Any
 
 import cython
-import msgspec
+import numpy as np
 
 from streamsvm.errors import RecordError, StateError
+from streamsvm.records.times import is_time
+from streamsvm.records.values import interpret, is_missing
 from streamsvm.store.packing import frozen, pack, unpack
 
 if not cython.compiled:
@@ -23,13 +27,14 @@ if not cython.compiled:
     from streamsvm.records.rows import Rows, Table
     from streamsvm.run.late.buffers import Reader, Writer
 
-END, DECIMAL, FLOAT, WHOLE, TRUE, FALSE, TEXT, OTHER, JSON = range(9)
+END, DECIMAL, FLOAT, WHOLE, TRUE, FALSE, TEXT, OTHER = range(8)
 VALUE_BITS, NUMBERED, SPELLED = 15, 16, 32
 """With NUMBERED, the name's number follows the tag; with SPELLED, the name itself."""
 
 MOST_NAMES = 10_000
 LARGEST_INT = 2**31 - 1
 DECIMALS = 1e4  # a number with up to four decimals takes half the room
+_AMOUNTS = (timedelta, np.timedelta64, Decimal, Fraction)
 
 
 class FeatureCodec:
@@ -88,9 +93,8 @@ class FeatureCodec:
             self._put_tag(name, WHOLE)
             self.out.put_int(value)
         elif value is not None:
-            tag, data = _packed(value)
-            self._put_tag(name, tag)
-            self.out.put_bytes(data)
+            self._put_tag(name, OTHER)
+            self.out.put_bytes(pack(_plain(name, value)))
 
     def _put_float(self, name: Hashable, value: float) -> None:
         scaled = rint(value * DECIMALS)
@@ -142,15 +146,20 @@ class FeatureCodec:
         return record
 
 
-def _packed(value: Any) -> tuple[int, bytes]:
-    """A whole number of over 64 bits, or what holds one, fits only JSON."""
-    try:
-        return OTHER, pack(value)
-    except StateError as error:
-        with suppress(TypeError, ValueError):
-            if msgspec.json.decode(text := msgspec.json.encode(value)) == value:
-                return JSON, text
-        raise error
+def _plain(name: Hashable, value: Any) -> Any:
+    """A value that means the same to a model, and still does once it has been packed. A duration
+    would come back as a word, and one of numpy's times as a number."""
+    if isinstance(value, dict):
+        return {key: _plain(name, part) for key, part in value.items()}
+    if isinstance(value, list):
+        return [_plain(name, part) for part in value]
+    if isinstance(value, (str, int, float)):
+        return value
+    if is_missing(value):
+        return None
+    if is_time(value):
+        return str(value)
+    return interpret(name, value, None) if isinstance(value, _AMOUNTS) else value
 
 
 def _value(reader: Reader, tag: int) -> Any:
@@ -164,6 +173,4 @@ def _value(reader: Reader, tag: int) -> Any:
         return reader.get_int()
     if tag == OTHER:
         return unpack(reader.get_bytes())
-    if tag == JSON:
-        return msgspec.json.decode(reader.get_bytes())
     return tag == TRUE
