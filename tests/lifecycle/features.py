@@ -3,6 +3,8 @@
 import math
 import random
 from datetime import UTC, datetime, timedelta
+from functools import partial
+from threading import Lock
 
 from river import base, compose, feature_extraction, preprocessing, stats, utils
 
@@ -42,6 +44,10 @@ def card_means():
     return feature_extraction.Agg("amount", "card", stats.Mean()) + compose.Select("amount")
 
 
+def selected():
+    return compose.Select("amount", "card", "shop", "t")
+
+
 def projected():
     """It draws random weights for each name, when it first sees that."""
     numbers = compose.SelectType(float)
@@ -60,6 +66,30 @@ def with_a_model():
     from streamsvm import OnlineSVM
 
     return preprocessing.StandardScaler() | OnlineSVM()
+
+
+def a_class():
+    return preprocessing.StandardScaler
+
+
+def uncopiable():
+    counting = feature_extraction.TFIDF(on="text", preprocessor=partial(max, Lock()))
+    return counting | preprocessing.StandardScaler()
+
+
+def named_by_sets():
+    return compose.FuncTransformer(lambda x: {frozenset([x["card"], x["shop"]]): 1})
+
+
+class Homemade:
+    def __init__(self, table=None):
+        self.table, self.seen = table, 0
+
+    def learn_one(self, x):
+        self.seen += 1
+
+    def transform_one(self, x):
+        return {"amount": x["amount"]}
 
 
 class Unpicklable(base.Transformer):

@@ -1,13 +1,19 @@
 """A user's river transformers before the model."""
 
 import math
+import os
 import random
+import re
 from collections import defaultdict
+from decimal import Decimal
+from pathlib import Path
 
+import numpy as np
 import pytest
 from river import anomaly, base, compose, feature_extraction, stats
 
 from streamsvm import OnlineSVM, SettingsError, replay
+from streamsvm.run.pipeline.identity import keys_of
 from streamsvm.run.pipeline.pickling import pickled
 from streamsvm.run.run import Run
 from streamsvm.settings import RunSettings
@@ -32,6 +38,13 @@ def test_a_notebooks_pipeline_learns_the_same_live(state):
     found = learn(state, records, "--pipeline", f"{HERE}:card_means")
     assert found["accuracy"] == right / len(records)
     assert models(state)["champion"] == (notebook[-1].weights, notebook[-1].intercept)
+
+
+def test_every_process_learns_the_same_whatever_its_order_of_sets(tmp_path):
+    for seed in "12":
+        variables = os.environ | {"PYTHONHASHSEED": seed}
+        learn(tmp_path / seed, payments(300), "--pipeline", f"{HERE}:selected", env=variables)
+    assert repr(models(tmp_path / "1")) == repr(models(tmp_path / "2"))
 
 
 @pytest.mark.parametrize("lag", [0, 50])
@@ -253,11 +266,30 @@ def test_a_mended_pipeline_gets_the_records_that_it_rejected(state, tmp_path):
         ("not_there:build", "No module named"),
         (f"{HERE}:nothing", "has no attribute"),
         (f"{HERE}:with_a_model", "without the model"),
+        (f"{HERE}:a_class", r"write StandardScaler\(\)"),
+        (f"{HERE}:uncopiable", "cannot pickle"),
     ],
 )
 def test_a_wrong_name_is_refused(name, cause):
     with pytest.raises(SettingsError, match=cause):
         Run.of(RunSettings.of({"pipeline": name}))
+
+
+def test_a_step_need_not_derive_from_rivers_classes():
+    run = new_run(pipeline=f"{HERE}:Homemade")
+    send(run, *payments(20))
+    assert run.pipeline.stateful["Homemade()"].transformer.seen == run.samples == 20
+
+
+def test_a_name_that_no_checkpoint_could_hold_is_rejected():
+    results = send(new_run(pipeline=f"{HERE}:named_by_sets"), *payments(1))
+    assert "use strings, numbers or tuples" in str(results.errors[0])
+
+
+@pytest.mark.parametrize("make", [Path, re.compile, Decimal, str.encode, lambda n: np.ones(int(n))])
+def test_a_step_with_another_argument_is_another_step(make):
+    first, same, other = (keys_of([features.Homemade(make(text))]) for text in "112")
+    assert first == same != other
 
 
 def test_a_step_that_cannot_be_stored_stops_the_start(state):

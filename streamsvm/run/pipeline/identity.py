@@ -1,12 +1,20 @@
 """What makes a step the same as one that was stored: its class, and what it was made with."""
 
 import inspect
+import re
+import zlib
 from collections import Counter
 from collections.abc import Iterable, Mapping
-from datetime import timedelta
+from datetime import date, time, timedelta
+from enum import Enum
+from numbers import Number
+from pathlib import PurePath
 from typing import Any
 
+import numpy as np
+
 DEEPEST = 8
+_SPELLED_OUT = (str, bytes, Number, date, time, timedelta, range, Enum, PurePath, re.Pattern)
 
 
 def keys_of(transformers: Iterable[Any]) -> list[str]:
@@ -21,8 +29,10 @@ def keys_of(transformers: Iterable[Any]) -> list[str]:
 
 def _describe(value: Any, depth: int) -> str:
     """The same in every process, which a repr is not: that has addresses, and sets in any order."""
-    if value is None or isinstance(value, (str, int, float, timedelta)):
+    if value is None or isinstance(value, _SPELLED_OUT):
         return repr(value)
+    if isinstance(value, np.ndarray) and not value.dtype.hasobject:
+        return f"array({zlib.crc32(value.tobytes()):08x})"
     if inspect.isroutine(value) or inspect.isclass(value):
         return str(value.__name__)
     if depth == DEEPEST:

@@ -10,7 +10,7 @@ from types import ModuleType
 
 from streamsvm.errors import SettingsError, quote
 from streamsvm.run.pipeline.pipeline import Pipeline
-from streamsvm.run.pipeline.steps import tree_of
+from streamsvm.run.pipeline.steps import Step, tree_of
 
 
 def named_pipeline(name: str | None) -> Pipeline | None:
@@ -24,15 +24,24 @@ def named_pipeline(name: str | None) -> Pipeline | None:
     try:
         module = importlib.import_module(module_name)
         transformer = getattr(module, function_name)()
+        for step in tree_of(transformer).leaves():
+            _check(step)
+        return Pipeline([transformer], name, _checksum(module))
+    except SettingsError as error:
+        raise SettingsError(f"--pipeline {name}: {error}") from None
     except Exception as error:
         raise SettingsError(f"--pipeline {name}: {type(error).__name__}: {error}") from None
-    for step in tree_of(transformer).leaves():
-        if not (step.is_filter or hasattr(step.transformer, "transform_one")):
-            raise SettingsError(
-                f"--pipeline {name}: the function must return a river transformer, without the "
-                f"model, and {quote(type(step.transformer).__name__)} is none"
-            )
-    return Pipeline([transformer], name, _checksum(module))
+
+
+def _check(step: Step) -> None:
+    found = step.transformer
+    if isinstance(found, type):
+        raise SettingsError(f"{found.__name__} is a class: write {found.__name__}()")
+    if not (step.is_filter or hasattr(found, "transform_one")):
+        raise SettingsError(
+            "the function must return a river transformer, without the model, "
+            f"and not an object of the type {quote(type(found).__name__)}"
+        )
 
 
 @cache

@@ -3,6 +3,8 @@ cimport cython
 from streamsvm.run.pipeline.guards cimport Rehearsal
 from streamsvm.run.pipeline.steps cimport Chain, Context, Step, Visit
 
+cdef int _check_names(object features) except -1
+
 
 cdef class _Transforming(Visit):
     cdef list inputs

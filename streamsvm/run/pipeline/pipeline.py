@@ -6,10 +6,11 @@ from typing import Any
 
 import cython
 
-from streamsvm.errors import RecordError, quote
+from streamsvm.errors import RecordError, StateError, quote
 from streamsvm.run.pipeline.guards import unchanged
 from streamsvm.run.pipeline.identity import keys_of
 from streamsvm.run.pipeline.steps import Features
+from streamsvm.store.packing import check_storable
 
 if not cython.compiled:
     from streamsvm.run.pipeline.guards import Rehearsal
@@ -25,6 +26,16 @@ def _rejection(error: Exception) -> RecordError:
     return RecordError(
         f"the pipeline raised {type(error).__name__}: {quote(str(error))}", "pipeline"
     )
+
+
+def _check_names(features: dict[Any, Any]) -> None:
+    """A name that a checkpoint would turn into another loses its weight at the next start."""
+    for name in features:
+        if type(name) is not str:
+            try:
+                check_storable(name)
+            except StateError as error:
+                raise RecordError(f"the pipeline's names: {error}", "pipeline") from None
 
 
 class _Transforming(Visit):
@@ -85,6 +96,8 @@ class Pipeline:
             raise _rejection(error) from None
         if not isinstance(features, dict):
             raise RecordError(f"the pipeline gave {quote(features)}, and no dict", "pipeline")
+        if self.name:  # a library's pipeline goes into no checkpoint
+            _check_names(features)
         return features, visit.inputs
 
     def peek(self, x: Features) -> Features:

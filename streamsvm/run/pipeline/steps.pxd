@@ -23,6 +23,7 @@ cdef class Step(Node):
     cdef readonly bint is_rivers, is_filter, is_function, learns, is_supervised, needs_label
     cdef readonly bint takes_weight, takes_time, needs_time
     cdef object input, output
+    cdef list selected
 
     cdef object apply(self, object x, Visit visit)
     cdef object transform(self, object x)

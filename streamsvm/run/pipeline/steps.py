@@ -49,8 +49,12 @@ class Step(Node):
         self.is_rivers = type(transformer).__module__.startswith("river.")
         self.is_filter = isinstance(transformer, base.AnomalyFilter)
         self.is_function = type(transformer) is compose.FuncTransformer
+        is_selection = type(transformer) is compose.Select
+        self.selected = sorted(transformer.keys, key=repr) if is_selection else None
+        """river keeps these in a set. Its order differs between processes, and would reach the
+        model's sums and the features that it grows."""
         self.learns = hasattr(transformer, "learn_one")
-        self.is_supervised = self.learns and transformer._supervised
+        self.is_supervised = self.learns and getattr(transformer, "_supervised", False)
         self.needs_label = self.is_supervised or self.is_filter
         keywords = inspect.signature(transformer.learn_one).parameters if self.learns else ()
         self.takes_weight = "w" in keywords
@@ -69,7 +73,10 @@ class Step(Node):
         return visit.at(self, x)
 
     def transform(self, x: Features) -> Features:
-        self.output = x if self.is_filter else self.transformer.transform_one(x)
+        if self.selected is not None:
+            self.output = {name: x[name] for name in self.selected}
+        else:
+            self.output = x if self.is_filter else self.transformer.transform_one(x)
         self.input = x
         return self.output
 
