@@ -59,6 +59,8 @@ class StateFolder:
         self._has_gone_back = False
 
     def __enter__(self) -> Self:
+        if self._names_a_model and not self.path.exists():
+            checkpoint.of_saved_model(self._named)  # no folder is made beside any other file
         self.lock.acquire()
         self._files.clear_leftovers()
         return self
@@ -78,6 +80,11 @@ class StateFolder:
     @property
     def _names_a_model(self) -> bool:
         return self._named != self.path
+
+    @property
+    def is_latest_damaged(self) -> bool:
+        """Whether the previous checkpoint was read in its place."""
+        return self._files.is_latest_damaged
 
     def _read_latest(self) -> Stored:
         """Until a saved model has a folder beside it, that model is all there is."""

@@ -23,7 +23,7 @@ class CheckpointFiles:
 
     def __init__(self, path: Path) -> None:
         self.path = path
-        self._is_latest_damaged = False
+        self.is_latest_damaged = False
         self.lock = FolderLock(path)
 
     def clear_leftovers(self) -> None:
@@ -64,14 +64,14 @@ class CheckpointFiles:
                 continue
             if faults:
                 log.warning("%s; using the previous checkpoint", faults[0])
-            self._is_latest_damaged = bool(faults)
+            self.is_latest_damaged = bool(faults)
             return state
         raise StateError("; ".join(faults) or f"{self.path} holds no checkpoint")
 
     def write_latest(self, state: dict[str, Any]) -> None:
-        if self._is_latest_damaged:  # it must not take the place of the good one
+        if self.is_latest_damaged:  # it must not take the place of the good one
             os.replace(self.path / LATEST, self.path / f"{LATEST}.damaged")
-            self._is_latest_damaged = False
+            self.is_latest_damaged = False
         file.write(self.path / LATEST, state, keep_as=self.path / PREVIOUS)
 
     def read_start(self) -> dict[str, Any] | None:

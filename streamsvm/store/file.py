@@ -32,6 +32,10 @@ def write(path: Path, state: dict[str, Any], keep_as: Path | None = None) -> Non
         if keep_as and path.exists():
             os.replace(path, keep_as)
         os.replace(temporary, path)
+    except OSError as error:
+        if error.errno:  # it names the temporary file or, if the disk is full, none
+            error.filename = str(path)
+        raise
     finally:
         temporary.unlink(missing_ok=True)
     folder = os.open(path.parent, os.O_RDONLY)

@@ -1,10 +1,12 @@
 """Replicas, explanations, and saved models in the place of a state folder."""
 
 import json
+import shutil
 
 import pytest
 
-from streamsvm import MulticlassSVM, OnlineSVM
+from streamsvm import MulticlassSVM, OnlineSVM, StateError
+from streamsvm.run.resuming import StateFolder
 from tests.cli.data import records
 from tests.library.support import new_run, send, train
 from tests.lifecycle.features import HERE, payments
@@ -37,6 +39,28 @@ def test_a_replica_follows_the_folder_and_outlasts_a_damaged_one(state, serve):
     assert replica.ask(question)["model_version"] == 401
     assert "streamsvm_accuracy" not in replica.get("/metrics")
     replica.stop()
+
+
+@pytest.mark.slow
+def test_a_replica_is_stale_while_the_latest_checkpoint_is_damaged_or_gone(state, serve):
+    for seed in range(2):
+        learn(state, records(100, seed))
+    replica, sound = serve(state), (state / "checkpoint").read_bytes()
+    replica.becomes("serving")
+    for harm in (lambda: (state / "checkpoint").write_bytes(b""), lambda: shutil.rmtree(state)):
+        harm()
+        replica.becomes("stale")
+        assert replica.ask({"a": 1})["model_version"] in (100, 200)
+        state.mkdir(exist_ok=True)
+        (state / "checkpoint").write_bytes(sound)
+        replica.becomes("serving")
+
+
+def test_no_folder_is_made_beside_a_file_that_is_no_model(tmp_path):
+    (path := tmp_path / "data.csv").write_text("a,label\n")
+    with pytest.raises(StateError, match="not saved by streamsvm"), StateFolder(path):
+        pass
+    assert [*tmp_path.iterdir()] == [path]
 
 
 def test_a_replica_serves_a_saved_model_and_its_next_save(tmp_path, serve):

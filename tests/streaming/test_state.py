@@ -45,7 +45,9 @@ def test_a_failing_write_stops_it_and_loses_nothing(topic, state, tmp_path):
     def tiny_disk():
         resource.setrlimit(resource.RLIMIT_FSIZE, (200, 200))
 
-    assert "File too large" in consume(topic, state, status=1, preexec_fn=tiny_disk).stderr
+    said = consume(topic, state, status=1, preexec_fn=tiny_disk).stderr
+    assert f"error: {state}/" in said
+    assert "File too large" in said
     assert learned(state) == before
     consume(topic, state)
     assert learned(state) == replayed(tmp_path / "unbroken", RECORDS)

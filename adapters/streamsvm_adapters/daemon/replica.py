@@ -29,7 +29,7 @@ class Replica(Port):
         self._path, self._given = path, given
         self._view: View | None = None
         self._loaded: object = None
-        """The stamp of the file that was last read."""
+        """The stamp of the file that was last read, or None while there is no file."""
         self._fault: str | None = None
         """Why that file could not be loaded."""
 
@@ -51,16 +51,19 @@ class Replica(Port):
                     if self._fault != str(error):
                         log.warning("%s; the earlier model goes on answering", error)
                     self._fault = str(error)
+                    if isinstance(error, OSError):  # which may pass with no change to the file
+                        self._loaded = object()
 
     def _take_up_latest(self) -> None:
         stamp = CheckpointFiles(self._path).stamp()
-        if stamp is None or stamp == self._loaded:
+        if stamp == self._loaded:
             return
-        self._loaded = stamp
-        view = StateFolder(self._path).load(self._given).view
+        self._loaded, folder = stamp, StateFolder(self._path)
+        view = folder.load(self._given).view
+        self._fault = "the latest checkpoint is damaged" if folder.is_latest_damaged else None
         if self._view is not None:  # so that a field that requests lack is noticed only once
             view.requests = self._view.requests
-        self._view, self._fault = view, None
+        self._view = view
         self.open(None, view)
 
     def own_metrics(self) -> Iterator[Metric]:

@@ -32,6 +32,8 @@ class Port(Sink, Collector):
     """Listens while its `with` block runs, and answers from the run last given to `open`."""
 
     name = "http"
+    other_choice = ""
+    """What `--http` takes beside an address, as the end of a sentence."""
 
     def __init__(self, address: str) -> None:
         self.address = address
@@ -42,7 +44,7 @@ class Port(Sink, Collector):
         self._serving = ExitStack()
 
     def __enter__(self) -> Self:
-        listener = _listen(self.address)
+        listener = _listen(self.address, self.other_choice)
         host, port = listener.getsockname()[:2]
         self.address = f"[{host}]:{port}" if ":" in host else f"{host}:{port}"
         self._serving.enter_context(serve(listener, self._respond))
@@ -111,6 +113,8 @@ class Port(Sink, Collector):
 class Monitor(Port):
     """The daemon's port."""
 
+    other_choice = " or off"
+
     def __init__(self, address: str, status: Callable[[], Status]) -> None:
         super().__init__(address)
         self._status = status
@@ -124,11 +128,11 @@ class Monitor(Port):
         return self._status().health
 
 
-def _listen(address: str) -> socket.socket:
+def _listen(address: str, other_choice: str) -> socket.socket:
     """An address that names no host is on loopback."""
     match = re.fullmatch(r"(?:(?:\[([\w:%.]+)\]|([\w.-]*)):)?(\d{1,5})", address, re.ASCII)
     if not match or int(match[3]) > 65535:
-        raise SettingsError(f"--http takes HOST:PORT or off, not {quote(address)}")
+        raise SettingsError(f"--http takes HOST:PORT{other_choice}, not {quote(address)}")
     family = socket.AF_INET6 if match[1] else socket.AF_INET
     place = (match[1] or match[2] or "127.0.0.1", int(match[3]))
     try:
@@ -136,5 +140,5 @@ def _listen(address: str) -> socket.socket:
     except OSError as error:
         cause = os.strerror(error.errno) if error.errno and error.errno > 0 else "Unknown host"
         raise SettingsError(
-            f"cannot listen on {address}: {cause}. Give another --http HOST:PORT, or --http off"
+            f"cannot listen on {address}: {cause}. Give another --http HOST:PORT{other_choice}"
         ) from None
