@@ -75,13 +75,18 @@ def _named(batch: pa.RecordBatch, schema: Schema) -> list[tuple[str, Any, Use]]:
     names, kinds = batch.schema.names, batch.schema.types
     uses = uses_of(names, schema)
     plain = [place for place, name in enumerate(names) if is_plain_number(kinds[place], uses[name])]
-    numbers = {}
-    if plain and len(batch):
-        numbers = dict(zip(plain, map(Numbers, matrix(batch.select(plain))), strict=True))
+    ready = {place for place in plain if _needs_no_copy(batch.column(place))}
+    numbers = {place: Numbers(_floats(batch.column(place))) for place in ready}
+    if (others := [place for place in plain if place not in ready]) and len(batch):
+        numbers |= zip(others, map(Numbers, matrix(batch.select(others))), strict=True)
     return [
         (name, numbers[place] if place in numbers else batch.column(place), uses[name])
         for place, name in enumerate(names)
     ]
+
+
+def _needs_no_copy(array: pa.Array) -> bool:
+    return bool(types.is_float64(array.type) and not array.null_count)
 
 
 def _leaves(columns: list[tuple[str, Any, Use]], schema: Schema) -> Iterator[tuple[str, Any, Use]]:

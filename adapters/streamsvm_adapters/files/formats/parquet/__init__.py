@@ -43,14 +43,14 @@ def _batches(name: str, file: pa.OSFile, done: int, context: Context) -> Iterato
         raise StreamsvmError(f"{name} has {groups.metadata.num_columns:,} columns; {limit}")
     noticed: set[str] = set()
     head = None
-    if start := groups.start():
-        stored = start.stored
-        for ignored in groups.ignored:
-            stored = stored.append_column(ignored, pa.nulls(len(stored)))
-        head = Head(arrow.table(stored, schema, noticed, start.numbers))
-        del start, stored
     with closing(groups.parts(done, context.block_size)) as parts:
         for first, part in parts:
+            if first == done and (start := groups.start(None if done else part)):
+                stored = start.stored
+                for ignored in groups.ignored:
+                    stored = stored.append_column(ignored, pa.nulls(len(stored)))
+                head = Head(arrow.table(stored, schema, noticed, start.numbers))
+                del start, stored
             table = arrow.table(part.stored, schema, noticed, part.numbers)
             share = (first + len(table)) / groups.metadata.num_rows
             yield ParquetBatch(table, head=head, file=name, first=first, share=share, table=table)

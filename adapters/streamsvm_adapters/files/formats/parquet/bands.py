@@ -70,9 +70,8 @@ class Bands:
         """Each is a copy, so that its room is free as soon as its own part is learned."""
         parts_at_once = min(max(VALUES_AT_ONCE // self._rows, 1), len(self._parts))
         for batch in self._decode(band, parts_at_once * self._rows):
-            matrix = arrow.matrix(batch)
             for start in range(0, len(batch), self._rows):
-                yield matrix[:, start : start + self._rows].copy()
+                yield arrow.matrix(batch.slice(start, self._rows))
 
     def _stored(self, piece: NDArray[np.float64]) -> _Stored:
         try:

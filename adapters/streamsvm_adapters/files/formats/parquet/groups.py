@@ -85,11 +85,14 @@ class RowGroups:
             return 0
         return sum(min(longest.column(one).total_uncompressed_size, _PAGE_BYTES) for one in leaves)
 
-    def start(self) -> Part | None:
-        """The first rows, which are the same whatever the size of the other parts."""
+    def start(self, first: Part | None) -> Part | None:
+        """The first rows, which are the same whatever the size of the other parts. If the file's
+        `first` part is at hand, they may need no decoding."""
         for number in range(self.metadata.num_row_groups):
             if self.metadata.row_group(number).num_rows:
                 with closing(self._group(number, 2 * BLOCK_SIZE, only_start=True)) as group:
+                    if first and group.rows and len(first) >= group.rows:
+                        return first.slice(0, group.rows)
                     return next(group.parts())
         return None
 
@@ -116,17 +119,19 @@ class RowGroups:
         """With about `size` bytes in a part."""
         chunks = self.metadata.row_group(number)
         length = chunks.num_rows
-        light, heavy, values = [], [], len(self._banded) * length
+        light, heavy, total = [], [], 8 * len(self._banded) * length
         for field, leaves in self._others:
             if pa.types.is_primitive(field.type):
                 light.append(field)
-                values += length
+                total += 8 * length
             elif any(_is_heavy(chunks.column(leaf), field.type) for leaf in leaves):
                 heavy.append(field)
             else:
                 light.append(field)
-                values += sum(chunks.column(leaf).num_values for leaf in leaves)
-        rows = max(size * length // max(8 * values, 1), 1)
+                values = sum(chunks.column(leaf).num_values for leaf in leaves)
+                # Text stays a code of 4 bytes. Each part repeats the work on its dictionary.
+                total += values * (4 if _is_text(field.type) and not only_start else 8)
+        rows = max(size * length // max(total, 1), 1)
         rows = min(rows, HEAD_RECORDS if only_start else MOST_ROWS)
         if not (only_start or heavy):
             rows = math.ceil(length / math.ceil(length / rows))  # so that the last is no smaller
@@ -141,7 +146,7 @@ class RowGroups:
         decode = partial(self._decoded, number, ())
         wanted = min(rows, length) if only_start else length
         bands = Bands(list(self._banded.values()), decode, length, wanted, rows)
-        return _Group(stored, self._banded, bands, length)
+        return _Group(stored, self._banded, bands, length, None if heavy else min(rows, length))
 
     def _decoded(
         self, group: int, as_dictionary: tuple[str, ...], columns: list[str], rows: int
@@ -167,6 +172,8 @@ class _Group:
     banded: dict[int, str]
     bands: Bands
     length: int
+    rows: int | None
+    """How many the first part has, unless that depends on their sizes."""
 
     def parts(self) -> Iterator[Part]:
         arrays: list[Any] = []
