@@ -1,9 +1,10 @@
 """Data frames, arrays and sparse matrices in, and answers out in the caller's own kind."""
 
-from collections.abc import Sequence
-from typing import Any
+from __future__ import annotations
 
-import narwhals as nw
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -13,6 +14,9 @@ from streamsvm.records.rows import Matrix, Records, Rows, Sparse, Table
 from streamsvm.records.times import is_time
 from streamsvm.records.values import number
 
+if TYPE_CHECKING:
+    import narwhals as nw
+
 _WIDEST = 2**24
 """A sparse matrix may have more columns, but only those in use are then numbered."""
 
@@ -21,8 +25,8 @@ def rows_of(X: Any) -> Rows:
     """The columns of an array or a sparse matrix are named 0, 1, 2, …"""
     if hasattr(X, "tocsr"):
         return _sparse_rows(X.tocsr())
-    if nw.dependencies.is_into_dataframe(X):
-        return _frame_rows(nw.from_native(X, eager_only=True))
+    if (frame := _as_frame(X)) is not None:
+        return _frame_rows(frame)
     if isinstance(X, Sequence) and all(isinstance(x, dict) for x in X):
         return Records(list(X))
     array = X if isinstance(X, np.ndarray) else np.array(X, object)
@@ -33,6 +37,13 @@ def rows_of(X: Any) -> Rows:
             range(array.shape[1]), np.ma.filled(array.astype(float, copy=False), np.nan)
         )
     return Table({j: Values(column) for j, column in enumerate(array.T.tolist())}, len(array))
+
+
+def _as_frame(X: Any) -> Any:
+    """None if it is no data frame."""
+    import narwhals as nw  # late, as no command needs it
+
+    return nw.from_native(X, eager_only=True) if nw.dependencies.is_into_dataframe(X) else None
 
 
 def _sparse_rows(csr: Any) -> Rows:
@@ -71,6 +82,8 @@ def _frame_rows(frame: nw.DataFrame[Any]) -> Rows:
 
 
 def _column(series: nw.Series[Any]) -> Column:
+    import narwhals as nw
+
     if series.dtype.is_numeric():
         return Numbers(series.cast(nw.Float64).to_numpy())
     return Values(series.to_list())
@@ -78,9 +91,10 @@ def _column(series: nw.Series[Any]) -> Column:
 
 def categorical_columns(X: Any, rows: Rows) -> list[Any]:
     """The columns whose type says that they are categories, though their values would not."""
-    if not (isinstance(rows, Table) and nw.dependencies.is_into_dataframe(X)):
+    if not isinstance(rows, Table) or (frame := _as_frame(X)) is None:
         return []
-    frame = nw.from_native(X, eager_only=True)
+    import narwhals as nw
+
     others = (frame.get_column(name) for name, one in rows.columns.items() if type(one) is Values)
     return [
         series.name
@@ -114,18 +128,18 @@ def column_of(values: Any, length: int, what: str) -> Values:
 
 
 def series_like(X: Any, values: NDArray[Any]) -> Any:
-    if not nw.dependencies.is_into_dataframe(X):
+    if (frame := _as_frame(X)) is None:
         return values
     from river.utils import dataframe
 
     plain = values.tolist() if values.dtype.kind in "OU" else values
-    return dataframe.to_native_series(plain, name=None, like=nw.from_native(X, eager_only=True))
+    return dataframe.to_native_series(plain, name=None, like=frame)
 
 
 def frame_like(X: Any, table: NDArray[Any], columns: list[Any]) -> Any:
-    if not nw.dependencies.is_into_dataframe(X):
+    if (frame := _as_frame(X)) is None:
         return table
     from river.utils import dataframe
 
     named = dict(zip(columns, table.T, strict=True))
-    return dataframe.to_native_frame(named, like=nw.from_native(X, eager_only=True))
+    return dataframe.to_native_frame(named, like=frame)

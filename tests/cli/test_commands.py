@@ -72,7 +72,8 @@ def test_replay_imports_nothing_heavy(day):
     imported = subprocess.run(command, capture_output=True, text=True, check=True).stderr
     modules = {line.rpartition("|")[2].strip() for line in imported.splitlines()}
     assert "streamsvm.run" in modules
-    assert not modules & {"matplotlib", "scipy", "pandas", "kafka", "river.metrics"}
+    heavy = {"matplotlib", "scipy", "pandas", "narwhals", "pyarrow", "kafka", "river.metrics"}
+    assert not modules & heavy
 
 
 def test_progress_goes_to_stderr_and_the_summary_to_stdout(day):
