@@ -21,6 +21,16 @@ NAMED_NUMBERS = [fingerprint(name) for name in ("true", "false", "inf", "infinit
 LONGEST_MISSING = max(map(len, MISSING))
 MISSING_KEYS = [*map(fingerprint, sorted(MISSING)), *[0] * (48 - len(MISSING))]
 OPENS_MISSING = [any(word[:1] == chr(letter) for word in MISSING) for letter in range(128)]
+DIGIT, LETTER, MARK, COLON, SPACE = 1, 2, 4, 8, 16
+
+
+def _sort(letter: str) -> int:
+    if letter.isalnum():  # an e may be part of a number
+        return DIGIT if letter.isdigit() else 0 if letter in "eE" else LETTER
+    return {":": COLON, " ": SPACE}.get(letter, MARK)
+
+
+SORTS = [_sort(chr(letter)) for letter in range(128)]
 
 
 def is_not_as_written(text: Any, size: int) -> bool:
@@ -83,17 +93,13 @@ def _is_digit(letter: int) -> bool:
 
 def _has_the_parts(text: Any, size: int) -> bool:
     """Whether its digits, letters and marks could make a number or a time."""
-    runs_of_digits = letters = marks = colons = spaces = 0
-    for at in range(size):
-        letter = text[at]
-        if _is_digit(letter):
-            runs_of_digits += at == 0 or not _is_digit(text[at - 1])
-        elif letter | LOWER_CASE != ord("e"):
-            is_letter = ord("a") <= letter | LOWER_CASE <= ord("z")
-            letters += is_letter
-            marks += not is_letter
-            colons += letter == ord(":")
-            spaces += letter == ord(" ")
+    runs_of_digits = marks = met = previous = 0
+    for at in range(min(size, LONGEST_TIME)):  # the start of a longer one tells enough
+        sort = SORTS[text[at]]
+        runs_of_digits += sort & ~previous & DIGIT
+        marks += sort >= MARK
+        met, previous = met | sort, sort
+    letters, colons, spaces = met & LETTER, met & COLON, met & SPACE
     if not (spaces or _is_digit(text[0]) or text[0] == ord(".")):
         return False
     may_be_number = letters == 0 and spaces == 0 and runs_of_digits <= 3
