@@ -30,6 +30,14 @@ def test_words_that_are_nearly_alike_stay_apart(name, write, save, only_in_bulk)
         assert learn(path, block_size=size).model == state(expected)
 
 
+@pytest.mark.parametrize(("name", "write"), [("a.csv", as_csv), ("a.jsonl", as_jsonl)])
+def test_words_may_repeat_after_many_distinct_ones(name, write, save, only_in_bulk):
+    words = [f"word {n}" if n % 2 else f"a word, {n}" for n in range(2500)]
+    rows = [{"label": n % 2, "a": word} for n, word in enumerate([*words, None, *words[::-1]])]
+    expected = learn_messages(as_jsonl(rows).splitlines())
+    assert learn(save(name, write(rows))).model == state(expected)
+
+
 def test_vw_names_that_are_nearly_alike_stay_apart(save):
     words = alike_words()
     line = f"1 |a {' '.join(words)} |b {' '.join(words)} |a {words[-1]}\t{words[0]}\n"

@@ -39,6 +39,11 @@ def test_libsvm_is_read_as_scikit_learn_reads_it(save):
         ("1\t| a", {"a": 1}, 1),
         ("1 |a:2 colour:red size:2 y:", {"a.colour=red": 1, "a.size": 4, "a.y=": 1}, 1),
         ("1 | :3 :4 |a :5", {"0": 3, "1": 4, "a.0": 5}, 1),
+        ("1 | 7:1 3:2 7:4 007:8 0:1 3 x 7:1", {"7": 6, "3": 3, "007": 8, "0": 1, "x": 1}, 1),
+        ("1 | 1:1 2:red 900000:2 900000:3", {"1": 1, "2=red": 1, "900000": 5}, 1),
+        ("1 |a 1:1|b 1:2 |a 1:4", {"a.1": 5, "b.1": 2}, 1),
+        ("1 |a:2 1:1 2:3", {"a.1": 2, "a.2": 6}, 1),
+        ("1 |a |b 1:2 |a 1:3", {"b.1": 2, "a.1": 3}, 1),
         ("1 |a x:1 | a.x:2 b.x:3", {"a.x": 1, "^a.x": 2, "b.x": 3}, 1),
         ("1 |a.b x:1 |a b.x:2", {"a.b.x": 1, "a^b.x": 2}, 1),
     ],
@@ -94,6 +99,28 @@ def test_numbers_are_rounded_as_python_rounds_them(save):
         texts.append(f"{2 * rng.randrange(2**52, 2**53) + 1}{rng.choice(['', '.01', '.001'])}")
     found = [x["1"] for x, _ in read(save("a.svm", "".join(f"1 1:{text}\n" for text in texts)))]
     assert [struct.pack("d", x) for x in found] == [struct.pack("d", float(t)) for t in texts]
+
+
+def test_short_numbers_are_read_as_python_reads_them(save):
+    runs = ["0", *("987654321"[:count] for count in range(1, 10))]
+    texts = [
+        f"{sign}{whole}{fraction}{exponent}"
+        for sign in ("", "-")
+        for whole in runs
+        for fraction in ("", ".", *(f".{digits}" for digits in runs))
+        for exponent in ("", "e2", "E-1")
+    ]
+    in_lines = read(save("a.svm", "".join(f"1 1:{text}\n" for text in texts)))
+    in_table = read(save("a.csv", "label,1\n" + "".join(f"1,{text}\n" for text in texts * 9)))
+    expected = [struct.pack("d", float(text)) for text in texts]
+    assert [struct.pack("d", x["1"]) for x, _ in in_lines] == expected
+    assert [struct.pack("d", float(x["1"])) for x, _ in in_table] == expected * 9
+
+
+@pytest.mark.parametrize("name", ["a.svm", "a.vw"])
+@pytest.mark.parametrize("text", ["", "\n", "# nothing\n"])
+def test_a_file_without_lines_has_no_records(name, text, save):
+    assert list(read(save(name, text))) == []
 
 
 def test_numbering_names_anew_changes_nothing(save, monkeypatch):

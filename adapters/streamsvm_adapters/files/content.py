@@ -17,6 +17,7 @@ TICK = 0.05
 """The seconds between two looks at an input that has nothing new."""
 
 _PIPE_REFILL = 0.002
+_NEAR = 2**15
 
 
 class Closed(Exception):
@@ -112,7 +113,7 @@ class Content:
     def _next(self) -> bytes | None:
         """The next bytes as they are stored: empty after a wait in vain, None at the end."""
         self._check_open()
-        chunk = self._file.read(self._size) if self._on_disk else self._from_pipe()
+        chunk = self._from_disk() if self._on_disk else self._from_pipe()
         if chunk is None:
             return b""
         self.taken += len(chunk)
@@ -122,6 +123,11 @@ class Content:
             self._closing.wait(TICK)
             return b""
         return None
+
+    def _from_disk(self) -> bytes:
+        """On to a line's end if one is near, so that a text's chunk is a block as it stands."""
+        following = os.pread(self._file.fileno(), _NEAR, self._file.tell() + self._size - 1)
+        return self._file.read(self._size + max(following.find(b"\n"), 0))
 
     def _from_pipe(self) -> bytes | None:
         """A pipe holds little, so gather from it for as long as it is promptly refilled."""

@@ -13,7 +13,7 @@ from streamsvm.errors import StreamsvmError
 from streamsvm.records.values import MAX_RECORD_BYTES
 from streamsvm_adapters.files.content import Content
 from streamsvm_adapters.files.ledger import Digest
-from streamsvm_adapters.files.scanners.lexing import line_starts
+from streamsvm_adapters.files.scanners.lexing import survey
 
 _START_BYTES = 8 * 2**20
 """The most text that decides a file's format and layout."""
@@ -34,10 +34,16 @@ class Block:
         self.line = line
 
     @cached_property
+    def _survey(self) -> tuple[NDArray[np.intp], bool]:
+        return survey(self.data)
+
+    @property
     def starts(self) -> NDArray[np.intp]:
         """Where each line starts, and then where the last one ends."""
-        starts: NDArray[np.intp] = line_starts(self.data)
-        return starts
+        return self._survey[0]
+
+    def is_utf8(self) -> bool:
+        return self._survey[1] or is_utf8(self.data)
 
     def __len__(self) -> int:
         return len(self.starts) - 1
@@ -57,7 +63,7 @@ class Block:
         if count >= len(self):
             return self
         block = Block(self.data[: self.starts[count]], self.line)
-        block.starts = self.starts[: count + 1]
+        block._survey = self.starts[: count + 1], self._survey[1]
         return block
 
 
@@ -92,7 +98,7 @@ class Text:
 
     def peek(self, size: int) -> Block:
         """The next lines that have arrived, about `size` bytes of them. Empty at the end."""
-        while self._settled and not self.ended and len(self._data) - self._at < size // 2:
+        while self._settled and not self.ended and len(self._data) - self._at < 2 * size // 3:
             self._load()
         return self._block(size) if self._has_more() else Block(b"", self.lines + 1)
 
@@ -174,7 +180,9 @@ class Text:
                 _, end, chunk = chunk.partition(b"\n")
                 dropping = not end
             if cut := chunk.rfind(b"\n") + 1:
-                yield b"".join((begun, memoryview(chunk)[:cut])).removeprefix(mark)
+                is_whole = not begun and cut == len(chunk)
+                lines = chunk if is_whole else b"".join((begun, memoryview(chunk)[:cut]))
+                yield lines.removeprefix(mark)
                 begun, mark = bytearray(chunk[cut:]), b""
             elif len(begun) + len(chunk) > _LONGEST_LINE:
                 yield b"".join((begun, chunk[: max(_LONGEST_LINE - len(begun), 0)], b"\n"))
@@ -187,6 +195,13 @@ class Text:
             yield bytes(begun).removeprefix(mark)
         elif begun.strip():
             log.warning("%s: its last line is unfinished, and waits for its line end", self.name)
+
+
+def is_utf8(data: bytes) -> bool:
+    try:
+        return data.isascii() or bool(data.decode())
+    except UnicodeDecodeError:
+        return False
 
 
 def _line_feeds(chunks: Iterable[bytes]) -> Iterator[bytes]:

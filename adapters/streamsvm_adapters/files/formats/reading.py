@@ -13,7 +13,7 @@ from streamsvm.records.schema import Schema
 from streamsvm.records.values import MAX_RECORD_BYTES
 from streamsvm_adapters.files.options import FileOptions
 from streamsvm_adapters.files.scanners.lexing import longest_line
-from streamsvm_adapters.files.text import ENCODING_ADVICE, Block, Text
+from streamsvm_adapters.files.text import ENCODING_ADVICE, Block, Text, is_utf8
 
 BLOCK_SIZE = 4 * 2**20
 MOST_ROWS = 2**16
@@ -56,7 +56,7 @@ class LineBatch(Batch):
 
     def reject_other_encodings(self) -> None:
         """Reject the rows that are not UTF-8, for that reason."""
-        for index in () if is_utf8(self.block.data) else range(len(self)):
+        for index in () if self.block.is_utf8() else range(len(self)):
             if not is_utf8(self.raw(index) or b""):
                 self.errors[index] = NotUtf8()
 
@@ -120,10 +120,3 @@ def filled_lines(block: Block) -> tuple[NDArray[np.intp], list[bytes]]:
 class NotUtf8(RecordError):
     def __init__(self) -> None:
         super().__init__(f"not UTF-8; {ENCODING_ADVICE}", "unreadable")
-
-
-def is_utf8(data: bytes) -> bool:
-    try:
-        return data.isascii() or bool(data.decode())
-    except UnicodeDecodeError:
-        return False

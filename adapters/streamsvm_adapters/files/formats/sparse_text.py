@@ -54,8 +54,9 @@ class _Reader:
 
         count = lines.row
         words = lines.words.since(0)
+        entries = lines.indices[: lines.size], lines.values[: lines.size]
         samples = Samples(
-            Sparse(self._names, lines.indptr[: count + 1], *lines.entries()),
+            Sparse(self._names, lines.indptr[: count + 1], *entries),
             Values(words, lines.labels[:count]),
             Numbers(lines.weights[:count]) if lines.has_weights else None,
             Values(words, lines.tags[:count]) if self._vw else None,

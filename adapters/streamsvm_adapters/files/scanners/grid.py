@@ -11,7 +11,8 @@ from streamsvm.records.columns import CodedTexts, Column, Numbers, Texts, Values
 if not cython.compiled:
     from math import nan as NAN
 
-    from cython.cimports.libc.string import memcpy
+    from cython.cimports.streamsvm.features.vector import prefetch
+    from cython.cimports.streamsvm_adapters.files.scanners.interner import packed
 
     from streamsvm_adapters.files.scanners.interner import Interner
 
@@ -19,14 +20,16 @@ Pointer = Any
 Decode = Callable[[Texts], Texts | list[Any]]
 """Gives the values that a part's distinct words stand for."""
 
-BYTES_A_WORD = 64  # a guess at how much of a block there is for each of its distinct words
+AHEAD = 16  # the processor cannot follow the writes to so many parts by itself
+SAMPLE = 2048
+"""If nearly all of a part's first words are distinct, the others are taken to be so too."""
 
 
 class Grid:
     """A cell for each record and part. It holds a number, or a word, or nothing.
 
     A word is any run of bytes. Each part has a dictionary of its words, so that a word is looked
-    at once for the whole block, however often it comes.
+    at once for the whole block, however often it comes. Where few repeat, it may list one twice.
     """
 
     def __init__(self, data: bytes, rows: int, parts: int) -> None:
@@ -39,8 +42,12 @@ class Grid:
         room = rows if rows < 256 else (rows | 31) + 17
         self.numbers, self.codes = np.empty((parts, room)), np.empty((parts, room), np.intc)
         """NaN and -1 where a cell holds no number or no word, in a part that has any."""
+        self.tokens: Any = np.empty((parts, room), np.ulonglong)
+        """Each word, packed. Until `finish`, its size stands in for its code."""
         self.has_numbers, self.has_words = np.zeros((2, parts), np.uint8)
-        self.words = Interner(len(data) // BYTES_A_WORD, len(data))
+        self.words = Interner(rows, len(data))
+        self.firsts = np.zeros(parts + 1, np.intc)
+        """Where each part's dictionary starts among the `words`."""
 
     def set_number(self, row: int, part: int, value: float) -> None:
         if not self.has_numbers[part]:
@@ -49,45 +56,40 @@ class Grid:
                 self.numbers[part, each] = NAN
         self.numbers[part, row] = value
 
-    def set_word(self, row: int, part: int, word: Pointer, size: int, limit: Pointer) -> int:
+    def set_word(self, row: int, part: int, word: Pointer, size: int, limit: Pointer) -> None:
+        """The word has at least one byte, and must stay where it is until `finish`."""
         if not self.has_words[part]:
             self.has_words[part] = True
             for each in range(self.codes.shape[1]):
                 self.codes[part, each] = -1
-        self.codes[part, row] = self.words.code(part, word, size, limit)
+        token: Pointer = cython.address(self.tokens[part, row])
+        code: Pointer = cython.address(self.codes[part, row])
+        token[0], code[0] = packed(word, size, limit), size
+        prefetch(token + AHEAD)
+        prefetch(code + AHEAD)
+
+    def finish(self) -> int:
+        """After the scan, make the dictionaries: one at a time, so that it stays in the cache."""
+        for part in range(self.has_words.shape[0]):
+            if self.has_words[part]:
+                self._give_codes(part)
+            self.firsts[part + 1] = self.words.count
+            # Its only word may have been in a record that the block's end cut.
+            self.has_words[part] = self.firsts[part + 1] > self.firsts[part]
         return 0
 
-    def finish(self) -> None:
-        """After the scan, sort the words into their parts' dictionaries."""
-        words, parts = self.words, len(self.has_words)
-        self.firsts = np.zeros(parts + 1, np.intc)
-        """Where each part's dictionary starts among `offsets`."""
-        self.offsets = np.empty(words.count + 1, np.intc)
-        self.letters = np.empty(words.starts[words.count] + 1, np.uint8)
-        order, renumbered = np.empty((2, words.count + 1), np.intc)
-        counts = np.zeros(parts, np.intc)
-        with cython.nogil:
-            renumbered[0] = -1
-            for code in range(words.count):
-                renumbered[code + 1] = counts[words.groups[code]]
-                counts[words.groups[code]] += 1
-            for part in range(parts):
-                self.firsts[part + 1] = self.firsts[part] + counts[part]
-                for row in range(self.rows if self.has_words[part] else 0):
-                    self.codes[part, row] = renumbered[self.codes[part, row] + 1]
-            for code in range(words.count):
-                order[self.firsts[words.groups[code]] + renumbered[code + 1]] = code
-            self._spell(cython.address(order[0]))
-
-    def _spell(self, order: Pointer) -> None:
-        """Lay the words end to end, in this order of their codes."""
-        self.offsets[0] = 0
-        for k in range(self.words.count):
-            start = self.words.starts[order[k]]
-            size = self.words.starts[order[k] + 1] - start
-            place = cython.address(self.letters[self.offsets[k]])
-            memcpy(place, cython.address(self.words.text[start]), size)
-            self.offsets[k + 1] = self.offsets[k] + size
+    def _give_codes(self, part: int) -> int:
+        tokens: Pointer = cython.address(self.tokens[part, 0])
+        codes: Pointer = cython.address(self.codes[part, 0])
+        sample = min(SAMPLE, self.rows)
+        self.words.start_anew()
+        self.words.give_codes(0, tokens, codes, sample)
+        if 32 * (self.words.count - self.firsts[part]) <= 31 * sample:
+            return self.words.give_codes(0, tokens + sample, codes + sample, self.rows - sample)
+        for row in range(sample, self.rows):
+            if codes[row] >= 0:
+                codes[row] = self.words.add(0, tokens[row], codes[row])
+        return 0
 
     def column(self, part: int, decode: Decode) -> Column:
         """The cells of one part."""
@@ -101,8 +103,8 @@ class Grid:
     def _coded(self, part: int, decode: Decode) -> Values | CodedTexts:
         if not self.has_words[part]:
             return Values([], np.full(self.rows, -1, np.intc))
-        offsets = np.asarray(self.offsets)[self.firsts[part] : self.firsts[part + 1] + 1]
-        distinct = decode(Texts(offsets, self.letters))
+        offsets = np.asarray(self.words.starts)[self.firsts[part] : self.firsts[part + 1] + 1]
+        distinct = decode(Texts(offsets, self.words.text))
         codes = np.asarray(self.codes)[part, : self.rows]
         return (
             Values(distinct, codes) if isinstance(distinct, list) else CodedTexts(distinct, codes)

@@ -1,6 +1,6 @@
 """Codes for runs of bytes, found without the GIL."""
 
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import cython
 import numpy as np
@@ -8,32 +8,40 @@ import numpy as np
 if not cython.compiled:
     from cython.cimports.libc.string import memcmp, memcpy, memset
     from cython.cimports.streamsvm.features.vector import prefetch
-    from cython.cimports.streamsvm_adapters.files.scanners.lexing import word_at
+    from cython.cimports.streamsvm_adapters.files.scanners.interner import AT_ONCE, SHORT, packed
+    from cython.cimports.streamsvm_adapters.files.scanners.lexing import likely, word_at
 
 Pointer = Any
 
 SCRAMBLE = 0x9E3779B97F4A7C15
 """2⁶⁴ divided by the golden ratio."""
 ENTRY = np.dtype([("key", np.ulonglong), ("sort", np.intc), ("code", np.intc)])
-SHORT = 8  # a token of up to this many bytes fits into its key
 
 
 class Interner:
     """Numbers distinct tokens in the order in which they first appear. A token is a run of bytes
-    in a group, such as a column. Equal runs in two groups are two tokens.
+    in a group, such as a namespace. Equal runs in two groups are two tokens.
 
     An entry of `table` tells a short token by itself: its key is its bytes, and its sort is its
     group and size. The key of a longer one is a hash, so its bytes are compared too.
     """
 
+    if TYPE_CHECKING:
+        keys: Any
+        homes: Any
+
     def __init__(self, tokens: int = 64, size: int = 1024) -> None:
         """With room at first for this many tokens, and for this many bytes of them."""
         self.count = 0
-        self.text: Any = np.empty(size + 1, np.uint8)
-        self.starts: Any = np.zeros(1, np.longlong)
-        self.groups: Any = np.zeros(0, np.intc)
+        self.oldest = 0
+        """How many tokens came before `start_anew`. Their entries count as empty."""
+        self.text: Any = np.empty(size + SHORT, np.uint8)
+        self.starts: Any = np.empty(tokens + 2, np.intc)
+        """Where each token starts in `text`, and then where the last one ends."""
+        self.groups: Any = np.empty(tokens + 1, np.intc)
+        self.starts[0] = 0
         self.table: Any = np.zeros(0, ENTRY)
-        self._make_room(1 << max(tokens - 1, 1).bit_length())
+        self._make_table(2 << max(tokens - 1, 1).bit_length())
 
     def since(self, first: int) -> list[str]:
         """The tokens from code `first` on, as text."""
@@ -45,86 +53,120 @@ class Interner:
             )
         return tokens
 
-    def code(self, group: int, token: Pointer, size: int, limit: Pointer) -> int:
+    def start_anew(self) -> None:
+        """Give codes from 0 again. The tokens so far keep their text, but are no longer found."""
+        self.oldest = self.count
+
+    def code(self, group: int, start: Pointer, size: int, limit: Pointer) -> int:
         """`limit` is the end of the bytes in which the token stands."""
-        return self.code_by_key(_key(token, size, limit), group, token, size)
+        token = packed(start, size, limit) if size else 0
+        return self._code_by_key(_key(token, size), group, token, size)
 
-    def expect(self, group: int, token: Pointer, size: int, limit: Pointer) -> int:
-        """The key of a token whose code will soon be asked for. Its entry starts to load."""
-        key = _key(token, size, limit)
-        prefetch(cython.address(self.table[self._home(key, _sort(group, size))]))
-        return key
+    def give_codes(self, group: int, tokens: Pointer, sizes: Pointer, count: int) -> int:
+        """Replace the size of each `packed` token by its code. A negative size stays.
 
-    def code_by_key(self, key: int, group: int, token: Pointer, size: int) -> int:
-        sort = _sort(group, size)
-        at = self._home(key, sort)
-        while True:
-            entry: Pointer = cython.address(self.table[at])
+        They are looked up many at a time, so that their waits for memory overlap.
+        """
+        keys, homes = cython.address(self.keys[0]), cython.address(self.homes[0])
+        while count > 0:
+            table: Pointer = cython.address(self.table[0])
+            shift, oldest, now = self.shift, self.oldest, min(count, AT_ONCE)
+            for k in range(now):
+                keys[k] = key = _key(tokens[k], sizes[k])
+                homes[k] = home = _home(key, group, shift)
+                prefetch(table + home)
+            for k in range(now):
+                # If the table has grown meanwhile, this is merely a poor place to look first.
+                entry: Pointer = cython.address(self.table[homes[k]])
+                key, size = keys[k], sizes[k]
+                is_alike = entry.key == key and entry.sort == _sort(group, size)
+                if likely(is_alike and entry.code >= oldest and 0 <= size <= SHORT):
+                    sizes[k] = entry.code - oldest
+                elif size >= 0:
+                    sizes[k] = self._code_by_key(key, group, tokens[k], size)
+            tokens, sizes, count = tokens + now, sizes + now, count - now
+        return 0
+
+    def _code_by_key(self, key: int, group: int, token: int, size: int) -> int:
+        sort, at = _sort(group, size), _home(key, group, self.shift)
+        entry: Pointer = cython.address(self.table[at])
+        while entry.code >= self.oldest:
             is_alike = (entry.key == key) & (entry.sort == sort)
-            if is_alike and (size <= SHORT or self._spells(entry.code, token, size)):
-                code: int = entry.code
+            if is_alike and (size <= SHORT or self._spells(entry.code, _bytes_of(token), size)):
+                code: int = entry.code - self.oldest
                 return code
-            if entry.sort == 0:
-                return self._add(key, group, token, size)
             at = (at + 1) & (self.table.shape[0] - 1)
-
-    def _home(self, key: int, sort: int) -> int:
-        mixed = key * SCRAMBLE
-        at: int = (mixed ^ mixed >> 32 ^ sort) * SCRAMBLE >> self.shift
-        return at
-
-    def _spells(self, code: int, token: Pointer, size: int) -> bool:
-        start = self.starts[code]
-        if self.starts[code + 1] - start != size:
-            return False
-        return bool(memcmp(cython.address(self.text[start]), token, size) == 0)
-
-    def _add(self, key: int, group: int, token: Pointer, size: int) -> int:
-        code, start = self.count, self.starts[self.count]
-        if start + size >= self.text.shape[0]:
+            entry = cython.address(self.table[at])
+        code = self.add(group, token, size)
+        entry.key, entry.sort, entry.code = key, sort, self.oldest + code
+        if 2 * code > self.table.shape[0]:
             with cython.gil:
-                self.text = np.resize(self.text, 2 * (start + size))
-        if code == self.groups.shape[0]:
-            with cython.gil:
-                self._make_room(2 * code)
-        memcpy(cython.address(self.text[start]), token, size)
-        self.starts[code + 1], self.groups[code] = start + size, group
-        self.count += 1
-        self._enter(key, _sort(group, size), code)
+                self._make_table(2 * self.table.shape[0])
         return code
 
-    def _enter(self, key: int, sort: int, code: int) -> None:
-        at = self._home(key, sort)
-        while self.table[at].sort:
-            at = (at + 1) & (self.table.shape[0] - 1)
-        entry: Pointer = cython.address(self.table[at])
-        entry.key, entry.sort, entry.code = key, sort, code
+    def _spells(self, code: int, start: Pointer, size: int) -> bool:
+        at = self.starts[code]
+        if self.starts[code + 1] - at != size:
+            return False
+        return bool(memcmp(cython.address(self.text[at]), start, size) == 0)
 
-    def _make_room(self, tokens: int) -> None:
-        """For this many in all, which is a power of two. The table is at most half full."""
-        old, starts, groups = self.table, self.starts, self.groups
-        self.starts, self.groups = np.empty(tokens + 1, np.longlong), np.empty(tokens, np.intc)
-        self.starts[: self.count + 1] = starts[: self.count + 1]
-        self.groups[: self.count] = groups[: self.count]
-        self.table, self.shift = np.empty(2 * tokens, ENTRY), 64 - int(tokens).bit_length()
-        memset(cython.address(self.table[0]), 0, 2 * tokens * ENTRY.itemsize)
-        for at in range(old.shape[0]):
-            if old[at].sort:
-                self._enter(old[at].key, old[at].sort, old[at].code)
+    def add(self, group: int, token: int, size: int) -> int:
+        """A new code for a `packed` token, whether it has one or not. No look-up finds it."""
+        at = self.starts[self.count]
+        if at + size + SHORT > self.text.shape[0] or self.count == self.groups.shape[0]:
+            with cython.gil:
+                self._make_room(at + size + SHORT)
+        if size <= SHORT:
+            memcpy(cython.address(self.text[at]), cython.address(token), SHORT)
+        else:
+            memcpy(cython.address(self.text[at]), _bytes_of(token), size)
+        self.starts[self.count + 1], self.groups[self.count] = at + size, group
+        self.count += 1
+        return self.count - 1 - self.oldest
+
+    def _make_room(self, letters: int) -> None:
+        """For one more token, and for this many letters in all."""
+        if letters > self.text.shape[0]:
+            self.text = np.resize(self.text, 2 * letters)
+        if self.count == self.groups.shape[0]:
+            self.starts = np.resize(self.starts, 4 * self.count + 1)
+            self.groups = np.resize(self.groups, 4 * self.count)
+
+    def _make_table(self, size: int) -> None:
+        """Of a size that is a power of two."""
+        old = self.table
+        self.table, self.shift = np.empty(size, ENTRY), 65 - int(size).bit_length()
+        memset(cython.address(self.table[0]), -1, size * ENTRY.itemsize)
+        for k in range(old.shape[0]):
+            if old[k].code >= self.oldest:
+                at = _home(old[k].key, old[k].sort >> 4, self.shift)
+                while self.table[at].code >= 0:
+                    at = (at + 1) & (size - 1)
+                self.table[at] = old[k]
+
+
+def _home(key: int, group: int, shift: int) -> int:
+    mixed = key * SCRAMBLE
+    at: int = (mixed ^ mixed >> 32 ^ group) * SCRAMBLE >> shift
+    return at
 
 
 def _sort(group: int, size: int) -> int:
-    """Never 0, which stands for an empty entry."""
-    return 16 * group + min(size, SHORT + 1) + 1
+    return 16 * group + min(size, SHORT + 1)
 
 
-def _key(token: Pointer, size: int, limit: Pointer) -> int:
-    key = 0
-    while size > SHORT:
-        key = (key ^ word_at(token, limit)) * SCRAMBLE
+def _bytes_of(long_token: int) -> Pointer:
+    return cython.cast(cython.p_uchar, long_token)
+
+
+def _key(token: int, size: int) -> int:
+    if likely(size <= SHORT):
+        return token
+    key, p = size, _bytes_of(token)
+    last = p + size - SHORT
+    while p < last:
+        key = (key ^ word_at(p, p + SHORT)) * SCRAMBLE
         key ^= key >> 32
-        token += SHORT
-        size -= SHORT
-    surplus = 4 * (SHORT - size)  # half of the bits that follow the token in its last word
-    last: int = word_at(token, limit) << surplus << surplus
-    return key ^ last
+        p += SHORT
+    ending: int = word_at(last, last + SHORT)
+    return key ^ ending

@@ -39,7 +39,7 @@ cdef class JsonLines:
         value=double, part=Py_ssize_t, role=cython.uchar, first=bint, absent=int,
         at=Bytes, end=Bytes, limit=Bytes,
     )
-    cdef Bytes _line(self, Bytes p, Py_ssize_t row) except? NULL nogil
+    cdef Bytes _line(self, Bytes p, Py_ssize_t row) noexcept nogil
 
     @cython.locals(key=Bytes, left=Py_ssize_t, size=Py_ssize_t)
     cdef inline Bytes _value(self, Bytes p, Py_ssize_t part, bint first) noexcept nogil

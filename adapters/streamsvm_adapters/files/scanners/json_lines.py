@@ -16,10 +16,9 @@ if not cython.compiled:
     from math import isfinite
 
     from cython.cimports.libc.string import memcpy
-    from cython.cimports.streamsvm_adapters.files.scanners.lexing import first_of, word_at
+    from cython.cimports.streamsvm_adapters.files.scanners.lexing import first_of, number, word_at
 
     from streamsvm_adapters.files.scanners.grid import Grid
-    from streamsvm_adapters.files.scanners.lexing import number
 
 Pointer = Any
 
@@ -49,10 +48,9 @@ class JsonLines:
                 p = self._line(p, row)
                 if p == cython.NULL:
                     break
-        if p == cython.NULL:
-            return False
-        self.grid.finish()
-        return True
+            else:
+                self.grid.finish()
+        return bool(p != cython.NULL)
 
     def _line(self, p: Pointer, row: int) -> Pointer:
         """Read the line at `p`. Returns the next one, or NULL."""
@@ -78,7 +76,8 @@ class JsonLines:
                     self.grid.set_number(row, part, value)
                 else:
                     end = _past_scalar(at, limit)
-                    self.grid.set_word(row, part, at, end - at, limit)
+                    if end != at:
+                        self.grid.set_word(row, part, at, end - at, limit)
             if end == at:
                 return cython.NULL
             p = _past_spaces(end)

@@ -12,7 +12,7 @@ import numpy as np
 if not cython.compiled:
     from cython.cimports.libc.stdlib import strtod
     from cython.cimports.libc.string import memchr
-    from cython.cimports.streamsvm_adapters.files.scanners.lexing import leading_digits
+    from cython.cimports.streamsvm_adapters.files.scanners.lexing import leading_digits, past_digits
 
 Pointer = Any
 
@@ -28,7 +28,7 @@ for _power in range(1, 28):
     POWERS[_power] = POWERS[_power - 1] * 10
 
 
-def number(
+def any_number(
     start: Pointer, limit: Pointer, result: Pointer, point: int, bare_point: bool
 ) -> Pointer:
     """Store the decimal number at `start`, correctly rounded. Returns its end, or else `start`.
@@ -40,9 +40,7 @@ def number(
     p += negative | (p[0] == ord("+"))
     first = p
     mantissa = exponent = 0
-    while ord("0") <= p[0] <= ord("9"):
-        mantissa = 10 * mantissa + (p[0] - ord("0"))
-        p += 1
+    p = past_digits(p, cython.address(mantissa))
     digits = p - first
     if p[0] == point:
         p += 1
@@ -95,11 +93,11 @@ def _scaled(mantissa: Any, exponent: int) -> float:
     return -1 if wide != value and cython.cast(cython.double, twice) == twice else value
 
 
-def line_starts(data: bytes) -> Any:
-    """Where each line starts, and then where the last one ends."""
+def survey(data: bytes) -> tuple[Any, bool]:
+    """Where each line starts, and then where the last one ends. And whether all is ASCII."""
     text: Pointer = data
-    size, at, count = len(data), 0, 0
-    found = np.empty(size // 64 + 2, np.intp)
+    size, at, count, bits = len(data), 0, 0, 0
+    found = np.empty(size // 32 + 2, np.intp)
     found[0] = 0
     while at < size:
         starts = found = np.concatenate((found, found)) if count else found
@@ -109,7 +107,9 @@ def line_starts(data: bytes) -> Any:
                 at = cython.cast(cython.p_uchar, end) - text + 1
                 count += 1
                 starts[count] = at
-    return found[: count + 1]
+            for each in range(size if at == size else 0):
+                bits |= text[each]
+    return found[: count + 1], bits < 128
 
 
 def longest_line(starts: Any) -> int:

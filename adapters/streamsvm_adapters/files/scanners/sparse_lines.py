@@ -13,15 +13,19 @@ if not cython.compiled:
     from math import nan as NAN
 
     from cython.cimports.libc.stdio import snprintf
-    from cython.cimports.libc.string import memcpy
-    from cython.cimports.streamsvm_adapters.files.scanners.lexing import end_of_word
+    from cython.cimports.streamsvm_adapters.files.scanners.interner import AT_ONCE, packed
+    from cython.cimports.streamsvm_adapters.files.scanners.lexing import (
+        end_of_word,
+        likely,
+        number,
+        past_digits,
+    )
 
     from streamsvm_adapters.files.scanners.interner import Interner
-    from streamsvm_adapters.files.scanners.lexing import number
+    from streamsvm_adapters.files.scanners.lexing import any_number
 
 Pointer = Any
 
-WAITING = 64
 MAX_RECORD_BYTES = limits.MAX_RECORD_BYTES
 MAX_NAME, MAX_FIELDS = limits.MAX_NAME, limits.MAX_FIELDS
 MOST_NAME_BYTES = 2**25
@@ -37,8 +41,8 @@ SOUND, TOO_LARGE, TOO_MANY, LONG_NAME, NO_BAR, BAD_HEADER, BAD_FEATURE, REPEATED
 
 
 class SparseLines:
-    """Turns blocks of lines into compressed sparse rows. Each scan overwrites the last, but
-    for `names` and `spaces`. The group of a name is the code of its namespace in `spaces`.
+    """Turns blocks of lines into compressed sparse rows. Each scan makes new arrays, but
+    adds to `names` and `spaces`. The group of a name is the code of its namespace in `spaces`.
 
     `labels` and `tags` are codes in `words`. Each line that is not blank is a row, and `firsts`
     tells which. A row that is not sound has no entries, and `columns` tells where its fault is.
@@ -46,19 +50,20 @@ class SparseLines:
 
     if TYPE_CHECKING:
         waiting: Any
+        """Names that are yet to be looked up, packed. Their sizes and values follow the entries."""
+        ordinal: Any
         last_rows: Any
         """By the low bits of a code, the last row that had such a name, in any scan."""
 
     def __init__(self, vw: bool) -> None:
         self.vw = vw
         self.names, self.spaces = Interner(), Interner()
-        self.name_bytes = 0
-        """How long the names are together, each with its namespace."""
+        self.name_count = self.name_bytes = 0
+        """How many names there are, and how long they are together, each with its namespace."""
         self.by_index = np.zeros(2**19, np.intc)
-        """A short cut to one more than a LIBSVM index's code. All large ones share the last."""
+        """A short cut to one more than an index's code. The last stands for all large ones."""
         self.seen = np.zeros(1024, np.intc)
         """Where each name last stood among the entries, of this scan or an earlier one."""
-        self.indices, self.values = np.empty(0, np.intc), np.empty(0)
         self.size = 0
         self.is_full = False
 
@@ -67,9 +72,8 @@ class SparseLines:
         lines = len(starts) - 1
         self.words = Interner()
         self.indptr, self.firsts = np.empty(lines + 1, np.longlong), np.empty(lines, np.intp)
-        if len(self.values) < len(data) // 2:  # an entry takes at least two bytes
-            self.indices = np.empty(len(data), np.intc)
-            self.values = np.empty(len(data))
+        room = self.size + self.size // 4 + 1  # a little more than the last block took
+        self.indices, self.values = np.empty(room, np.intc), np.empty(room)
         self.labels, self.tags, self.faults, self.columns = np.empty((4, lines), np.intc)
         self.weights = np.empty(lines)
         self.row = self.size = self.indptr[0] = 0
@@ -88,14 +92,10 @@ class SparseLines:
                 line += 1
         return line
 
-    def entries(self) -> tuple[Any, Any]:
-        """Copies of the `indices` and `values` that were found."""
-        size = self.size
-        indices, values = np.empty(size + 1, np.intc), np.empty(size + 1)
-        with cython.nogil:
-            memcpy(cython.address(indices[0]), cython.address(self.indices[0]), 4 * size)
-            memcpy(cython.address(values[0]), cython.address(self.values[0]), 8 * size)
-        return indices[:size], values[:size]
+    def _make_room(self, entries: int) -> None:
+        indices, values = self.indices[: self.size], self.values[: self.size]
+        self.indices, self.values = np.empty(entries, np.intc), np.empty(entries)
+        self.indices[: self.size], self.values[: self.size] = indices, values
 
     def _add_row(self, line: Pointer, size: int) -> int:
         row = self.row
@@ -106,6 +106,9 @@ class SparseLines:
         if size > MAX_RECORD_BYTES:
             fault = TOO_LARGE
         else:
+            if self.size + size >= self.values.shape[0]:  # an entry takes at least a byte
+                with cython.gil:
+                    self._make_room(2 * (self.size + size))
             fault = self._vw(self.at) if self.vw else self._libsvm(self.at)
         if self.size - self.indptr[row] > MAX_FIELDS and fault == SOUND:
             fault = TOO_MANY
@@ -122,31 +125,50 @@ class SparseLines:
         if end[0] != ord(":"):
             self.labels[self.row] = self.words.code(0, p, end - p, self.limit)
             p = _past_spaces(end)
-        value, highest = 0.0, -1
-        while p[0] != ord("\n") and p[0] != ord("#"):
-            self.at = p
-            end, index = p, 0
-            while ord("0") <= end[0] <= ord("9"):
-                index = min(10 * index + (end[0] - ord("0")), self.by_index.shape[0] - 1)
-                end += 1
-            if p[0] == ord("q") and p[1] == ord("i") and p[2] == ord("d") and p[3] == ord(":"):
-                p = _past_spaces(end_of_word(p, self.limit, ord("#"), ord("#")))
-                continue
-            if end == p or end[0] != ord(":"):
-                return BAD_FEATURE
-            after = _past_value(end + 1, self.limit, cython.address(value), ord("#"))
-            if after == cython.NULL:
-                return BAD_FEATURE
-            if self.by_index[index] == 0 or index == self.by_index.shape[0] - 1:
-                key = self.names.expect(0, p, end - p, self.limit)
-                self.by_index[index] = self._code(key, 0, p, end - p) + 1
+        self.highest = -1
+        while True:
+            self.at = p = self._numbered(p)
+            if p[0] == ord("\n") or p[0] == ord("#"):
+                return SOUND
+            if not (
+                p[0] == ord("q") and p[1] == ord("i") and p[2] == ord("d") and p[3] == ord(":")
+            ):
+                return REPEATED if self.is_repeated else BAD_FEATURE
+            p = _past_spaces(end_of_word(p, self.limit, ord("#"), ord("#")))
+
+    def _numbered(self, p: Pointer) -> Pointer:
+        """Add `index:value` pairs of the first namespace, and return where they stop: at anything
+        else, or at an index that `is_repeated`."""
+        limit, largest, highest = self.limit, self.by_index.shape[0] - 1, self.highest
+        stop, value = ord("|") if self.vw else ord("#"), 0.0
+        self.is_repeated = False
+        while True:
+            digits = 0
+            end = past_digits(p, cython.address(digits))
+            if not likely(end != p and end[0] == ord(":")):
+                break
+            index = digits
+            if not likely(end - p < 19 and index < largest and p[0] != ord("0")):
+                if self.vw and end - p > 1:  # there 7 and 007 are two names
+                    break
+                index = _small_index(p, end, largest)
+            after = _past_value(end + 1, limit, cython.address(value), stop)
+            if not likely(after != cython.NULL):
+                break
             code = self.by_index[index] - 1
-            if index <= highest and self._earlier(code) >= 0:
-                return REPEATED
-            highest = max(highest, index)
+            if not likely(code >= 0):
+                code = self.names.code(0, p, end - p, limit)
+                self.by_index[index] = code + 1 if index < largest else 0
+                self._note_new_names()
+            if likely(index > highest):
+                highest = index
+            elif self._earlier(code) >= 0:
+                self.is_repeated = True
+                break
             self._append(code, value)
             p = _past_spaces(after)
-        return SOUND
+        self.highest = highest
+        return p
 
     def _vw(self, p: Pointer) -> int:
         """`label importance base 'tag|namespace:scale feature:value ... |namespace ...`"""
@@ -175,60 +197,77 @@ class SparseLines:
 
     def _namespaces(self, p: Pointer) -> int:
         space = space_size = count = spelled = unnamed = 0
-        scale = value = 1.0
+        limit, scale, value = self.limit, 1.0, 1.0
         while p[0] != ord("\n"):
-            self.at = p
-            end = after = end_of_word(p + (p[0] == ord("|")), self.limit, ord(":"), ord("|"))
-            value = 1.0
+            self.at = end = p
+            if likely(p[0] != ord(":")):
+                end = end_of_word(p + 1, limit, ord(":"), ord("|"))
+            after, value = end, 1.0
             if end[0] == ord(":"):
-                after = _past_value(end + 1, self.limit, cython.address(value), ord("|"))
-            if p[0] == ord("|"):
+                after = _past_value(end + 1, limit, cython.address(value), ord("|"))
+            if not likely(p[0] != ord("|")):
                 if after == cython.NULL:
                     return BAD_FEATURE
+                count = self._add_waiting(space, count) if count else 0
                 space_size, scale, unnamed = end - p, value, 0
                 if space_size <= 4 * MAX_NAME:  # or else its first feature is refused
                     space = self._space(p + 1, space_size - 1)
                 p = _past_spaces(after)
+                if space == 0 and scale == 1 and space_size < 64 and self._is_row_empty():
+                    p = self._numbered_first(p)
                 continue
-            if after != cython.NULL:
+            if likely(after != cython.NULL):
                 value *= scale
-            elif number(end + 1, self.limit, cython.address(value), ord("."), True) != end + 1:
+            elif any_number(end + 1, limit, cython.address(value), ord("."), True) != end + 1:
                 return BAD_FEATURE
             else:  # as in colour:red, all of which is the name; VW does not scale these
-                end = after = end_of_word(end, self.limit, ord("|"), ord("|"))
+                end = after = end_of_word(end, limit, ord("|"), ord("|"))
                 value = 1.0
             spelled += space_size + (end - p)
             if space_size + (end - p) > 4 * MAX_NAME:  # the library counts the characters
                 return LONG_NAME
             if spelled > MOST_NAME_BYTES:
                 return TOO_LARGE
-            feature: Pointer = cython.address(self.waiting[count])
-            feature.space, feature.name, feature.size, feature.value = space, p, end - p, value
-            limit = self.limit
-            if end == p:  # as in :3, which VW numbers from 0 within its namespace
-                feature.name = cython.cast(cython.p_uchar, feature.ordinal)
-                feature.size = snprintf(feature.ordinal, 16, "%d", unnamed)
-                limit = feature.name + feature.size
-                unnamed += 1
-            feature.key = self.names.expect(space, feature.name, feature.size, limit)
-            count = self._add_waiting(count + 1) if count + 1 == WAITING else count + 1
+            token, size = packed(p, end - p, limit) if end != p else 0, end - p
+            if not likely(size != 0):  # as in :3, which VW numbers from 0 within its namespace
+                size = snprintf(self.ordinal, 16, "%d", unnamed)
+                ordinal: Pointer = cython.cast(cython.p_uchar, self.ordinal)
+                token, unnamed = packed(ordinal, size, ordinal + size), unnamed + 1
+            self.waiting[count] = token
+            self.indices[self.size + count], self.values[self.size + count] = size, value
+            count = count + 1 if likely(count + 1 < AT_ONCE) else self._add_waiting(space, AT_ONCE)
             p = _past_spaces(after)
-        self._add_waiting(count)
+        self._add_waiting(space, count)
         return SOUND
 
-    def _add_waiting(self, count: int) -> int:
-        """Names are looked up many at a time, so that their waits for memory overlap."""
+    def _is_row_empty(self) -> bool:
+        return bool(self.size == self.indptr[self.row])
+
+    def _numbered_first(self, p: Pointer) -> Pointer:
+        """Many files of VW text are LIBSVM with a bar, and can be read as quickly."""
+        self.highest = -1
+        p = self._numbered(p)
+        for entry in range(self.indptr[self.row], self.size if p[0] != ord("\n") else 0):
+            self.last_rows[self.indices[entry] & 4095] = self.row
+        return p
+
+    def _add_waiting(self, space: int, count: int) -> int:
+        """Returns how many wait then: none."""
+        codes: Pointer = cython.address(self.indices[self.size])
+        values: Pointer = cython.address(self.values[self.size])
+        self.names.give_codes(space, self.waiting, codes, count)
+        self._note_new_names()
+        row = self.row
         for k in range(count):
-            one: Pointer = cython.address(self.waiting[k])
-            code = self._code(one.key, one.space, one.name, one.size)
+            code = codes[k]
             # Most names are spared the look into `seen`, which is too large for the cache.
-            may_repeat = self.last_rows[code & 4095] == self.row
-            self.last_rows[code & 4095] = self.row
-            earlier = self._earlier(code) if may_repeat else -1
+            is_new = self.last_rows[code & 4095] != row
+            self.last_rows[code & 4095] = row
+            earlier = -1 if likely(is_new) else self._earlier(code)
             if earlier >= 0:
-                self.values[earlier] += one.value
+                self.values[earlier] += values[k]
             else:
-                self._append(code, one.value)
+                self._append(code, values[k])
         return 0
 
     def _space(self, name: Pointer, size: int) -> int:
@@ -237,17 +276,17 @@ class SparseLines:
         self.name_bytes += size + 1 + ENTRY_BYTES if code == known else 0
         return code
 
-    def _code(self, key: int, space: int, name: Pointer, size: int) -> int:
-        known = self.names.count
-        code = self.names.code_by_key(key, space, name, size)
-        if code == known:
-            self.name_bytes += size
+    def _note_new_names(self) -> int:
+        for code in range(self.name_count, self.names.count):
+            self.name_bytes += self.names.starts[code + 1] - self.names.starts[code]
             if self.vw:
+                space = self.names.groups[code]
                 self.name_bytes += self.spaces.starts[space + 1] - self.spaces.starts[space] + 2
-            if code >= self.seen.shape[0]:
-                with cython.gil:
-                    self.seen = np.pad(self.seen, (0, code))
-        return code
+        self.name_count = self.names.count
+        if self.name_count > self.seen.shape[0]:
+            with cython.gil:
+                self.seen = np.pad(self.seen, (0, self.name_count))
+        return 0
 
     def _earlier(self, code: int) -> int:
         """The entry that this name has in the row so far, or -1."""
@@ -264,12 +303,19 @@ class SparseLines:
         self.size += 1
 
 
-def _is_space(c: int) -> bool:
-    return c == ord(" ") or c == ord("\t")
+def _small_index(p: Pointer, end: Pointer, largest: int) -> int:
+    """The number that these digits spell, or `largest` if that is less."""
+    index = 0
+    while p < end:
+        index = min(10 * index + (p[0] - ord("0")), largest)
+        p += 1
+    return index
 
 
 def _past_spaces(p: Pointer) -> Pointer:
-    while _is_space(p[0]):
+    if likely(p[0] == ord(" ") and p[1] > ord(" ")):
+        return p + 1
+    while p[0] in b" \t":
         p += 1
     return p
 
@@ -290,12 +336,17 @@ def _past_remark(start: Pointer, bar: Pointer) -> Pointer:
 
 def _past_value(p: Pointer, limit: Pointer, result: Pointer, stop: int) -> Pointer:
     """The end of a word that is a number, `nan` or `inf`, or else NULL."""
-    end = number(p, limit, result, ord("."), True)
-    if end == p and p[0] in b"nN" and p[1] in b"aA" and p[2] in b"nN":
-        result[0] = NAN
+    if likely(p[0] != ord("-")):  # as in most sparse data; then no digit waits for that test
+        end = number(p, limit, result, ord("."), True)
+    else:
+        end = any_number(p, limit, result, ord("."), True)
+    if not likely(end != p):
+        if p[0] in b"nN" and p[1] in b"aA" and p[2] in b"nN":
+            result[0] = NAN
+        elif p[0] in b"iI" and p[1] in b"nN" and p[2] in b"fF":
+            result[0] = INFINITY
+        else:
+            return cython.NULL
         end += 3
-    elif end == p and p[0] in b"iI" and p[1] in b"nN" and p[2] in b"fF":
-        result[0] = INFINITY
-        end += 3
-    is_whole_word = _is_space(end[0]) or end[0] == ord("\n") or end[0] == stop
-    return end if end != p and is_whole_word else cython.NULL
+    is_whole_word = likely(end[0] == ord(" ")) or end[0] in b"\t\n" or end[0] == stop
+    return end if is_whole_word else cython.NULL

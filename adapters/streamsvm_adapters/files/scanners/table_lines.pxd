@@ -24,16 +24,16 @@ cdef class TableLines:
     cpdef bint scan(self) except -1
 
     @cython.locals(last=Py_ssize_t, part=Py_ssize_t, stop=cython.uchar, end=Bytes)
-    cdef Bytes _record(self, Bytes p, Py_ssize_t row) except? NULL nogil
+    cdef Bytes _record(self, Bytes p, Py_ssize_t row) noexcept nogil
 
     @cython.locals(end=Bytes)
     cdef inline Bytes _number(self, Bytes p, double* result, unsigned char point) noexcept nogil
 
     @cython.locals(end=Bytes, value=double)
-    cdef inline Bytes _bare_cell(self, Bytes p, Py_ssize_t row, Py_ssize_t part) except NULL nogil
+    cdef inline Bytes _bare_cell(self, Bytes p, Py_ssize_t row, Py_ssize_t part) noexcept nogil
 
     @cython.locals(start=Bytes, end=Bytes, value=double, size=Py_ssize_t)
-    cdef Bytes _dressed_cell(self, Bytes p, Py_ssize_t row, Py_ssize_t part) except NULL nogil
+    cdef Bytes _dressed_cell(self, Bytes p, Py_ssize_t row, Py_ssize_t part) noexcept nogil
 
     @cython.locals(backslash=cython.uchar)
     cdef Bytes _closing_quote(self, Bytes p) noexcept nogil

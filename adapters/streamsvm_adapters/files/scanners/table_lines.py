@@ -10,10 +10,9 @@ from streamsvm.records import values
 if not cython.compiled:
     from math import fabs
 
-    from cython.cimports.streamsvm_adapters.files.scanners.lexing import first_of
+    from cython.cimports.streamsvm_adapters.files.scanners.lexing import first_of, number
 
     from streamsvm_adapters.files.scanners.grid import Grid
-    from streamsvm_adapters.files.scanners.lexing import number
 
 Pointer = Any
 
@@ -36,7 +35,7 @@ class TableLines:
         """The lines on which each record starts and ends."""
         self.end = self.grid.limit
         self.unquoted = np.empty(len(data) + 1, np.uint8)
-        """Room for one cell that has escapes."""
+        """The cells that have escapes, without them. Each starts where it does in the block."""
         self.line = 0
         self.longest = 0
         """The size of the longest record, without its last line feed."""
@@ -59,11 +58,9 @@ class TableLines:
                     row += 1
                 p += 1
                 self.line += 1
-        self.grid.rows = row
-        if p == cython.NULL or row == 0:
-            return False
-        self.grid.finish()
-        return True
+            self.grid.rows = 0 if p == cython.NULL else row
+            self.grid.finish()
+        return self.grid.rows > 0
 
     def _record(self, p: Pointer, row: int) -> Pointer:
         """Read the record at `p`. Returns its line feed, the block's end, or NULL."""
@@ -116,7 +113,7 @@ class TableLines:
             return end
         value = 0.0
         if self.has_escapes:
-            word: Pointer = cython.address(self.unquoted[0])
+            word: Pointer = cython.address(self.unquoted[start - self.grid.text])
             size = self._unquote(start, end, word)
             self.grid.set_word(row, part, word, size, word + size)
         elif end != start and self._number(start, cython.address(value), self.points[part]) == end:

@@ -12,7 +12,7 @@ from streamsvm.records.values import MAX_RECORD_BYTES, number
 from streamsvm_adapters.files.formats.csv.dates import DateOrder
 from streamsvm_adapters.files.formats.csv.layout import TableLayout
 from streamsvm_adapters.files.formats.csv.numerals import Spelling
-from streamsvm_adapters.files.formats.reading import LineBatch, is_utf8
+from streamsvm_adapters.files.formats.reading import LineBatch
 from streamsvm_adapters.files.scanners.table_lines import TableLines
 from streamsvm_adapters.files.text import Block
 from streamsvm_adapters.uses import Use
@@ -36,7 +36,7 @@ class BulkReader:
     def read(self, block: Block) -> LineBatch | None:
         """None if the block needs a closer look."""
         layout = self._layout
-        if len(layout.header) * len(block) > 2 * len(block.data) or not is_utf8(block.data):
+        if len(layout.header) * len(block) > 2 * len(block.data) or not block.is_utf8():
             return None
         lines = TableLines(block.data, len(block), layout.dialect, self._points)
         if not lines.scan():
