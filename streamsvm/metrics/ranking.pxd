@@ -4,6 +4,7 @@ from libc.stdint cimport int64_t
 from libc.string cimport memcpy
 
 from streamsvm.metrics.rare_counts cimport RareCounts
+from streamsvm.metrics.verdicts cimport Verdicts
 
 cdef int HALF
 cdef double LEAST_CHANCE, LOSS_UNIT
@@ -27,7 +28,9 @@ cdef dict _figures(long long[::1] counts, double losses)
 @cython.final
 cdef class Ranking:
     cdef readonly RareCounts judged
+    cdef unsigned short[::1] codes
+    cdef int[::1] losses
 
-    cdef int add(self, int truth, double probability) except -1
+    cdef int add(self, Verdicts verdicts) except -1
     cdef void correct(self, int old_truth, int truth, double probability) noexcept
     cpdef merge(self, Ranking other)

@@ -17,6 +17,7 @@ if not cython.compiled:
     from cython.cimports.libc.string import memcpy
 
     from streamsvm.metrics.rare_counts import RareCounts
+    from streamsvm.metrics.verdicts import Verdicts
 
 HALF = 2048  # bins on each side of ½
 LEAST_CHANCE = 2.0**-52  # so that a wrong certainty has a finite loss
@@ -25,10 +26,11 @@ THRESHOLDS = (0.001, 0.002, 0.005, 0.01, 0.02, 0.05, 0.1, 0.2, 0.3, 0.5, 0.7, 0.
 
 
 def _bin(probability: float) -> int:
-    is_high = probability > 0.5
-    distance = 1 - probability if is_high else probability
-    steps = _leading_bits(500.0) - _leading_bits(1000 * distance)
-    return HALF + min(steps, HALF - 1) if is_high else max(0, HALF - 1 - steps)
+    """The side of ½ is a toss-up to the processor, so nothing branches on it."""
+    is_high, rest = probability > 0.5, 1 - probability
+    distance = rest if rest < probability else probability
+    steps = min(_leading_bits(500.0) - _leading_bits(1000 * distance), HALF - 1)
+    return HALF - 1 - steps + is_high * (2 * steps + 1)
 
 
 def _leading_bits(thousandths: float) -> int:
@@ -44,7 +46,7 @@ def _first_bin_above(threshold: float) -> int:
 
 
 def _loss(truth: int, probability: float) -> int:
-    chance = max(probability if truth else 1 - probability, LEAST_CHANCE)
+    chance = max(1 - truth + (2 * truth - 1) * probability, LEAST_CHANCE)
     return int(0.5 - logf(chance) * (1 / LOSS_UNIT))
 
 
@@ -73,9 +75,18 @@ class Ranking:
     def __init__(self, window: int) -> None:
         self.judged = RareCounts(window, 4 * HALF)
         """A sample's code is twice its bin, plus 1 if it is positive. Its amount is its loss."""
+        self.codes, self.losses = np.empty(1, np.ushort), np.empty(1, np.intc)
 
-    def add(self, truth: int, probability: float) -> None:
-        self.judged.add(2 * _bin(probability) + truth, _loss(truth, probability))
+    def add(self, verdicts: Verdicts) -> None:
+        if verdicts.size > len(self.losses):
+            self.codes = np.empty(len(verdicts.truths), np.ushort)
+            self.losses = np.empty(len(verdicts.truths), np.intc)
+        codes, losses = cython.address(self.codes[0]), cython.address(self.losses[0])
+        for k in range(verdicts.size):
+            codes[k] = 2 * _bin(verdicts.probabilities[k]) + verdicts.truths[k]
+        for k in range(verdicts.size):
+            losses[k] = _loss(verdicts.truths[k], verdicts.probabilities[k])
+        self.judged.add(codes, losses, verdicts.size)
 
     def correct(self, old_truth: int, truth: int, probability: float) -> None:
         old_code = 2 * _bin(probability) + old_truth

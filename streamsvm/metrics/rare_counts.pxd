@@ -1,4 +1,5 @@
 cimport cython
+from libc.stdint cimport int64_t
 
 cdef Py_ssize_t ENOUGH, LONGEST
 
@@ -12,20 +13,23 @@ cdef class RareCounts:
     cdef public int[::1] amounts
     cdef public Py_ssize_t first, size
     cdef readonly long long[::1] rolling_counts
-    cdef readonly long long rolling_amount, rolling_positives
+    cdef readonly int64_t rolling_amount, rolling_positives
 
-    cdef int add(self, int code, int amount) except -1
+    cdef int add(self, const unsigned short* codes, const int* amounts, Py_ssize_t count) except -1
     cdef void count(self, int code, int amount, int change) noexcept
 
-    @cython.locals(at=Py_ssize_t)
-    cdef inline int _enter(self, int code, int amount) except -1
+    @cython.locals(k=Py_ssize_t, at=Py_ssize_t, done=Py_ssize_t)
+    cdef int _enter(
+        self, const unsigned short* codes, const int* amounts, Py_ssize_t count
+    ) except -1
 
+    cdef int _grow(self) except -1
     cdef inline void _shorten(self) noexcept
 
     @cython.locals(positives="long long")
     cdef inline bint _can_spare_oldest(self) noexcept
 
-    cdef inline void _roll(self, Py_ssize_t at, int change) noexcept
+    cdef inline void _roll(self, int code, int amount, int change) noexcept
 
     @cython.locals(k=Py_ssize_t, at=Py_ssize_t)
     cpdef merge(self, RareCounts other)

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+import cython
 import numpy as np
 
 from streamsvm.features.vector import grown
@@ -40,28 +41,39 @@ class RareCounts:
         codes, amounts = np.roll(self.codes, -self.first), np.roll(self.amounts, -self.first)
         return codes[: self.size], amounts[: self.size]
 
-    def add(self, code: int, amount: int) -> None:
-        self.count(code, amount, 1)
-        self._enter(code, amount)
+    def add(self, codes: Any, amounts: Any, count: int) -> None:
+        """Add the events of two C arrays."""
+        for k in range(count):
+            self.count(codes[k], amounts[k], 1)
+        self._enter(codes, amounts, count)
 
     def count(self, code: int, amount: int, change: int) -> None:
         """Change the counts over all events alone."""
         self.counts[code] += change
         self.amount += change * amount
 
-    def _enter(self, code: int, amount: int) -> None:
-        if self.size == len(self.codes):
-            codes, amounts = self._events()
-            self.codes, self.amounts = grown(codes, self.size + 1), grown(amounts, self.size + 1)
-            self.first = 0
-        at = (self.first + self.size) & (len(self.codes) - 1)
-        self.codes[at], self.amounts[at] = code, amount
-        self._roll(at, 1)
-        self._shorten()
+    def _enter(self, codes: Any, amounts: Any, count: int) -> None:
+        """Move the window on over these events."""
+        done = 0
+        while done < count:
+            if self.size == len(self.codes):
+                self._grow()
+            last = min(count, done + len(self.codes) - self.size)
+            for k in range(done, last):
+                at = (self.first + self.size) & (len(self.codes) - 1)
+                self.codes[at], self.amounts[at] = codes[k], amounts[k]
+                self._roll(codes[k], amounts[k], 1)
+            self._shorten()
+            done = last
+
+    def _grow(self) -> None:
+        codes, amounts = self._events()
+        self.codes, self.amounts = grown(codes, self.size + 1), grown(amounts, self.size + 1)
+        self.first = 0
 
     def _shorten(self) -> None:
         while self.size > self.window and (self.size >= LONGEST or self._can_spare_oldest()):
-            self._roll(self.first, -1)
+            self._roll(self.codes[self.first], self.amounts[self.first], -1)
             self.first = (self.first + 1) & (len(self.codes) - 1)
 
     def _can_spare_oldest(self) -> bool:
@@ -69,11 +81,11 @@ class RareCounts:
         positives = self.rolling_positives - is_positive
         return min(positives, self.size - 1 - positives) >= ENOUGH
 
-    def _roll(self, at: int, change: int) -> None:
+    def _roll(self, code: int, amount: int, change: int) -> None:
         self.size += change
-        self.rolling_counts[self.codes[at]] += change
-        self.rolling_positives += change * (self.codes[at] & 1)
-        self.rolling_amount += change * self.amounts[at]
+        self.rolling_counts[code] += change
+        self.rolling_positives += change * (code & 1)
+        self.rolling_amount += change * amount
 
     def merge(self, other: "RareCounts") -> None:
         """Go on with the other's events."""
@@ -84,4 +96,4 @@ class RareCounts:
             self.restored()
         for k in range(other.size):
             at = (other.first + k) & (len(other.codes) - 1)
-            self._enter(other.codes[at], other.amounts[at])
+            self._enter(cython.address(other.codes[at]), cython.address(other.amounts[at]), 1)

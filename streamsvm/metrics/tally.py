@@ -29,6 +29,11 @@ class Tally:
         self.count += change
         self.beyond += beyond * change
 
+    def add_all(self, truths: Any, guesses: Any, beyonds: Any, count: int, change: int) -> None:
+        """The same for C arrays."""
+        for k in range(count):
+            self.add(truths[k], guesses[k], beyonds[k], change)
+
     def figures(self, many: bool, hinge: float) -> dict[str, Any]:
         """Precision, recall and F1 are the positive class's, or means over the classes present."""
         right = commonest = precision = recall = f1 = actual = predicted = 0.0

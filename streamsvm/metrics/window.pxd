@@ -1,6 +1,8 @@
 cimport cython
+from libc.string cimport memcpy
 
 from streamsvm.metrics.tally cimport Tally
+from streamsvm.metrics.verdicts cimport Verdicts
 
 
 @cython.final
@@ -13,10 +15,13 @@ cdef class Window:
     cdef public double[::1] hinges
     cdef public double lap_hinge
 
-    @cython.locals(i=Py_ssize_t)
-    cdef void add(self, int truth, int guess, bint beyond, double hinge) noexcept
+    @cython.locals(i=Py_ssize_t, done=Py_ssize_t)
+    cdef void add(self, Verdicts verdicts) noexcept
 
-    @cython.locals(age=Py_ssize_t, i=Py_ssize_t, oldest=Py_ssize_t)
+    @cython.locals(hinge=double)
+    cdef inline void _overwrite(self, Verdicts verdicts, Py_ssize_t first, Py_ssize_t count) noexcept
+
+    @cython.locals(k=Py_ssize_t, i=Py_ssize_t, oldest=Py_ssize_t)
     cpdef merge(self, Window other, object numbers)
 
     cdef double _hinge(self, Py_ssize_t i) noexcept

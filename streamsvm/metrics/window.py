@@ -7,7 +7,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 if not cython.compiled:
+    from cython.cimports.libc.string import memcpy
+
     from streamsvm.metrics.tally import Tally
+    from streamsvm.metrics.verdicts import Verdicts
 
 
 class Window:
@@ -32,19 +35,32 @@ class Window:
     def restored(self) -> None:
         self.size = len(self.hinges)
 
-    def add(self, truth: int, guess: int, beyond: bool, hinge: float) -> None:
-        at = self.at
+    def add(self, verdicts: Verdicts) -> None:
+        done = 0
+        while done < verdicts.size:
+            count = min(verdicts.size - done, self.size - self.at)
+            self._overwrite(verdicts, done, count)
+            done += count
+            if self.at == self.size:
+                for i in range(self.size - 2, -1, -1):
+                    self.hinges[i] += self.hinges[i + 1]
+                self.at, self.lap_hinge = 0, 0.0
+
+    def _overwrite(self, verdicts: Verdicts, first: int, count: int) -> None:
+        """Put so many of them, which fit into this lap, in the places of the oldest."""
+        truths = cython.address(self.truths[self.at])
+        guesses = cython.address(self.guesses[self.at])
+        beyonds = cython.address(self.beyonds[self.at])
         if self.tally.count == self.size:
-            self.tally.add(self.truths[at], self.guesses[at], self.beyonds[at], -1)
-        self.tally.add(truth, guess, beyond, 1)
-        self.truths[at], self.guesses[at], self.beyonds[at] = truth, guess, beyond
-        self.hinges[at] = hinge
-        self.lap_hinge += hinge
-        self.at += 1
-        if self.at == self.size:
-            for i in range(self.size - 2, -1, -1):
-                self.hinges[i] += self.hinges[i + 1]
-            self.at, self.lap_hinge = 0, 0.0
+            self.tally.add_all(truths, guesses, beyonds, count, -1)
+        memcpy(truths, cython.address(verdicts.truths[first]), count * cython.sizeof(cython.short))
+        memcpy(guesses, cython.address(verdicts.guesses[first]), count * cython.sizeof(cython.short))
+        memcpy(beyonds, cython.address(verdicts.beyonds[first]), count)
+        self.tally.add_all(truths, guesses, beyonds, count, 1)
+        for k in range(count):
+            self.hinges[self.at + k] = hinge = verdicts.hinges[first + k]
+            self.lap_hinge += hinge
+        self.at += count
 
     def figures(self, many: bool) -> dict[str, Any]:
         return self.tally.figures(many, self.lap_hinge + self.hinges[self.at])
@@ -54,10 +70,14 @@ class Window:
         self.tally.widen(numbers.max(initial=0) + 1)
         classes = numbers.tolist()
         oldest = other.at if other.tally.count == other.size else 0
-        for age in range(other.tally.count):
-            i = (oldest + age) % other.size
-            truth, guess = classes[other.truths[i]], classes[other.guesses[i]]
-            self.add(truth, guess, other.beyonds[i], other._hinge(i))
+        verdicts = Verdicts(other.size)
+        verdicts.size = other.tally.count
+        for k in range(verdicts.size):
+            i = (oldest + k) % other.size
+            verdicts.truths[k] = classes[other.truths[i]]
+            verdicts.guesses[k] = classes[other.guesses[i]]
+            verdicts.beyonds[k], verdicts.hinges[k] = other.beyonds[i], other._hinge(i)
+        self.add(verdicts)
 
     def _hinge(self, i: int) -> float:
         is_a_sum = self.at <= i < self.size - 1

@@ -180,7 +180,7 @@ def predict(
         return error
     return {
         "label": learner.guess(),
-        "score": learner.answer.headline(),
+        "score": learner.answer.headline,
         "probability": learner.calibrate(),
         "model_version": version,
     }

@@ -12,8 +12,11 @@ cdef class Calibration:
     cdef public double offset
     cdef readonly Scores probabilities
 
-    @cython.locals(k=Py_ssize_t, side=int)
+    @cython.locals(chance=double)
     cdef double apply(self, Scores scores) noexcept
+
+    @cython.locals(k=Py_ssize_t, total=double)
+    cdef double _softmax(self, Scores scores) noexcept
 
     @cython.locals(k=Py_ssize_t, miss=double)
     cdef void update(self, Scores scores, int truth, double s) noexcept

@@ -42,18 +42,16 @@ class Calibration:
 
     def apply(self, scores: Scores) -> float:
         """Set `probabilities`. Returns the positive class's; with many, the likeliest one's."""
-        p = self.probabilities
-        p.size = scores.size
-        if not scores.many:
-            score = scores.values[0]
-            side = score > 0
-            chance = 1 / (1 + exp(min(-self._log_odds(score), 700.0)))
-            # However small, a positive score must give the likelier class.
-            p.values[0] = max(chance, side * JUST_OVER_HALF)
-            return float(p.values[0])
-        if scores.size == 0:
-            return 0.0
-        highest, total = scores.values[scores.guess()], 0.0
+        self.probabilities.size = scores.size
+        if scores.many:
+            return self._softmax(scores) if scores.size else 0.0
+        chance = 1 / (1 + exp(min(-self._log_odds(scores.headline), 700.0)))
+        chance = max(chance, scores.best * JUST_OVER_HALF)  # however small a positive score is
+        self.probabilities.values[0] = chance
+        return chance
+
+    def _softmax(self, scores: Scores) -> float:
+        p, highest, total = self.probabilities, scores.headline, 0.0
         for k in range(p.size):
             p.values[k] = exp(self.slopes[0] * (scores.values[k] - highest))
             total += p.values[k]

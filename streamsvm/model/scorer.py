@@ -149,7 +149,7 @@ class Scorer:
     def choice(self) -> int:
         """The number of that label, or -1."""
         if self.threshold == 0.5:
-            return self.answer.guess()
+            return self.answer.best
         return self.calibrate() > self.threshold
 
     def score_one(self, x: Mapping[Any, Any]) -> None:

@@ -7,6 +7,8 @@ cdef class Scores:
     cdef bint many
     cdef double[::1] values
     cdef Py_ssize_t size
+    cdef int best
+    cdef double headline
 
     cpdef list as_list(self)
     cpdef assign(self, list values)
@@ -16,8 +18,6 @@ cdef class Scores:
     @cython.locals(best=int, k=int)
     cdef int top(self, int apart_from) noexcept
 
-    cdef int guess(self) noexcept
-    cdef double headline(self) noexcept
     cdef double lesser_margin(self, Scores other, int truth) noexcept
     cdef inline double margin(self, int truth) noexcept
     cdef double _lead(self, int truth) noexcept

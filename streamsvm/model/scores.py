@@ -14,6 +14,9 @@ class Scores:
         self.many = many
         self.values = np.zeros(MAX_CLASSES if many else 1)
         self.size = 0
+        self.best, self.headline = -1, 0.0
+        """After `mix`: the class that wins, or -1, and the one score that stands for them all.
+        With many classes, that is the winner's."""
 
     def as_list(self) -> list[float]:
         return [self.values[k] for k in range(self.size)]
@@ -33,6 +36,11 @@ class Scores:
         self.size = start.size
         for k in range(self.size if self.many else 1):  # the compiler makes no loop of the latter
             self.values[k] = (1 - share) * start.values[k] + share * end.values[k] + offset
+        if self.many:
+            self.best = self.top(-1)
+            self.headline = self.values[self.best] if self.size else 0.0
+        else:
+            self.best, self.headline = self.values[0] > 0, self.values[0]
 
     def top(self, apart_from: int) -> int:
         """The class with the highest score, the first among equals; -1 if there is none."""
@@ -41,13 +49,6 @@ class Scores:
             if k != apart_from and (best < 0 or self.values[k] > self.values[best]):
                 best = k
         return best
-
-    def guess(self) -> int:
-        return self.top(-1) if self.many else self.values[0] > 0
-
-    def headline(self) -> float:
-        """The one score that stands for them all: with many classes, the winner's."""
-        return self.values[self.guess() if self.many else 0] if self.size else 0.0
 
     def lesser_margin(self, other: "Scores", truth: int) -> float:
         return min(self.margin(truth), other.margin(truth))

@@ -17,6 +17,9 @@ cdef class ImmediatePass:
     @cython.locals(i=Py_ssize_t, errors=dict, records=list)
     cpdef take(self, Py_ssize_t start, Py_ssize_t stop)
 
+    @cython.locals(seat=Seat)
+    cpdef settle(self)
+
     @cython.locals(seat=ChallengerSeat)
     cdef int _take_row(self, Py_ssize_t i) except -1
 

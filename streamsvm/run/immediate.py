@@ -55,6 +55,11 @@ class ImmediatePass:
                 self.counts.reject(error.reason)
                 errors[i] = error.with_traceback(None)
                 self.champion.versions[i] = -1
+        self.settle()
+
+    def settle(self) -> None:
+        for seat in [self.champion, *self.challengers]:
+            seat.scorecard.settle()
 
     def _take_row(self, i: int) -> None:
         self.reader.encode(i)

@@ -220,6 +220,7 @@ class Run:
             last_pass = self._pass(Samples(Records([])), results)
             if isinstance(last_pass, DelayedPass):
                 last_pass.release(0)
+                last_pass.settle()
         if not self.settings.id and (warning := self.sortedness.warning()):
             log.warning("%s", warning)
         return results

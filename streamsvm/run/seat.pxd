@@ -28,6 +28,7 @@ cdef class Seat(Judge):
     cdef long long[::1] versions
     cdef double[::1] scores, probabilities
     cdef object[::1] guesses
+    cdef bint is_heard
     cdef Py_ssize_t index
     cdef int occasion, truth, old_truth, guess
     cdef Scores served
@@ -39,9 +40,10 @@ cdef class Seat(Judge):
     cdef int learn_at_once(self, Py_ssize_t i) except -1
     cdef int learn_late(self, Lesson lesson, list answer, bint is_judged) except -1
     cdef int hear(self, int truth) except -1
-    cdef int _write_answer(self) except -1
-    cdef int _count(self, Scores scores) except -1
-    cdef int _pass_milestones(self) except -1
+    cdef inline int _give_answer(self) except -1
+    cdef inline int _count(self, Scores scores) except -1
+    cdef inline int _pass_milestones(self) except -1
+    cdef int _reach_milestone(self) except -1
 
 
 cdef class ChallengerSeat(Seat):
@@ -56,5 +58,4 @@ cdef class ChallengerSeat(Seat):
     cdef int follow_at_once(self, Py_ssize_t i) except -1
     cdef int follow_late(self, Lesson lesson, list answer, bint is_judged, bint is_compared) except -1
     cdef int hear(self, int truth) except -1
-    cdef int _write_answer(self) except -1
     cdef void _compare(self, int champions_truth, int truth, int times) noexcept

@@ -56,7 +56,7 @@ class Seat(Judge):
         self.milestones: Any = milestones
         self.next_milestone = NEVER if milestones is None else milestones.next_version()
         self.reader = SampleReader(trainee.learner, samples)
-        self.results = results
+        self.results, self.is_heard = results, True
         self.versions, self.guesses = results.versions, results.labels
         self.scores, self.probabilities = results.scores, results.probabilities
         self.explainer: Explainer | None = None
@@ -64,7 +64,7 @@ class Seat(Judge):
         """That of the row at hand."""
         self.occasion, self.truth, self.old_truth = AT_ONCE, -1, -1
         self.served, self.probability, self.guess = Scores(self.learner.many), 0.0, -1
-        """The answer that is being judged, or was last."""
+        """The answer that was last given or judged."""
 
     def encode(self, i: int, x: Any) -> None:
         """Put row i into the encoder or, unless they are None, the features `x` made from it."""
@@ -77,18 +77,18 @@ class Seat(Judge):
         """Answer for the encoded row, without learning it."""
         self.index = i
         self.learner.score()
-        self._write_answer()
+        self._give_answer()
         if self.explainer is not None:
             self.results.explanations[i] = self.explainer.explanation()
 
     def answer(self, for_blend: bool) -> list[float]:
         """The answer just given: its probability, its class, how many scores, and those. Then,
         if asked for, what the learner's blend needs to judge it."""
-        learner, scores = self.learner, self.learner.answer
-        answer = [learner.probability, learner.choice(), scores.size]
+        scores = self.learner.answer
+        answer = [self.probability, self.guess, scores.size]
         answer += scores.as_list()
         if for_blend:
-            answer += learner.served()
+            answer += self.learner.served()
         return answer
 
     def learn_at_once(self, i: int) -> None:
@@ -119,8 +119,7 @@ class Seat(Judge):
     def hear(self, truth: int) -> None:
         self.truth = truth
         if self.occasion == AT_ONCE:
-            self._write_answer()
-            self.guess, self.probability = self.learner.choice(), self.learner.probability
+            self._give_answer()
             self._count(self.learner.answer)
         elif self.occasion == LATE:
             self._count(self.served)
@@ -130,13 +129,14 @@ class Seat(Judge):
                 self.old_truth, truth, self.guess, old_margin, margin, self.probability
             )
 
-    def _write_answer(self) -> None:
-        i = self.index
-        self.versions[i] = self.learner.step.t + self.version_offset
-        self.guesses[i] = self.learner.guess()
-        self.scores[i] = self.learner.answer.headline()
-        self.probabilities[i] = self.learner.calibrate()
-        self.scorecard.note_answer(self.learner.choice())
+    def _give_answer(self) -> None:
+        self.probability, self.guess = self.learner.calibrate(), self.learner.choice()
+        self.scorecard.note_answer(self.guess)
+        if self.is_heard:
+            i = self.index
+            self.versions[i] = self.learner.step.t + self.version_offset
+            self.guesses[i] = self.learner.labels.classes[self.guess] if self.guess >= 0 else None
+            self.scores[i], self.probabilities[i] = self.learner.answer.headline, self.probability
 
     def _count(self, scores: Scores) -> None:
         if self.guess >= 0:  # a model that knows no class yet gave no answer
@@ -147,8 +147,12 @@ class Seat(Judge):
 
     def _pass_milestones(self) -> None:
         if self.learner.step.t >= self.next_milestone:
-            self.milestones.reach(self.results)
-            self.next_milestone = self.milestones.next_version()
+            self._reach_milestone()
+
+    def _reach_milestone(self) -> None:
+        self.scorecard.settle()
+        self.milestones.reach(self.results)
+        self.next_milestone = self.milestones.next_version()
 
 
 class ChallengerSeat(Seat):
@@ -157,6 +161,7 @@ class ChallengerSeat(Seat):
 
     def __init__(self, challenger: Challenger, champion: Seat, samples: Samples) -> None:
         Seat.__init__(self, challenger, None, samples, Results(Batch(Records([]))))
+        self.is_heard = False
         self.name, self.since = challenger.name, challenger.since
         self.ready_at, self.is_compared = challenger.ready_at, False
         self.champion, self.comparison = champion, challenger.comparison
@@ -199,10 +204,6 @@ class ChallengerSeat(Seat):
             if self.occasion == CORRECTION:
                 self._compare(self.champion.old_truth, self.old_truth, -1)
             self._compare(self.champion.truth, truth, 1)
-
-    def _write_answer(self) -> None:
-        self.learner.calibrate()
-        self.scorecard.note_answer(self.learner.choice())
 
     def _compare(self, champions_truth: int, truth: int, times: int) -> None:
         champion = self.champion

@@ -53,8 +53,9 @@ class Trainee:
     def figures(self) -> dict[str, Any]:
         """Its part of the summary."""
         learner, classes = self.learner, self.learner.labels.classes
+        figures = self.scorecard.figures()
         confusion = np.pad(self.scorecard.overall.confusion, (0, len(classes)))
-        return self.scorecard.figures() | {
+        return figures | {
             "samples": self.samples,
             "window": self.scorecard.window.size,
             "drift_events": self.scorecard.drift_events,
