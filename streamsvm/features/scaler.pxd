@@ -5,10 +5,13 @@ from libc.string cimport memcpy
 
 from streamsvm.features.vector cimport SparseVector, prefetch
 
-cdef double CLIP, TAIL, LIMIT, CENTRED_SIZE, FIRST_SIZE, BLOCK, MEMORY, MISFIT, HASTE, NEGLIGIBLE, CALM
+cdef double CLIP, TAIL, LIMIT, CENTRED_SIZE, FIRST_SIZE, BLOCK, MEMORY, MISFIT, HASTE, NEGLIGIBLE, ENOUGH
 
 cdef struct Feature:
-    double centre, gain, seen, total, total_size, low, high, count, centred, since
+    double centre, gain, seen, total, total_size, low, high, count, centred, since, settled
+
+cdef struct Scale:
+    double centre, gain
 
 cdef double _clip(double value, double bound) noexcept
 cdef double _inverse(double scale) noexcept
@@ -17,30 +20,33 @@ cdef double _inverse(double scale) noexcept
 @cython.final
 cdef class Scaler:
     cdef public object table
-    cdef public double rows, calm
+    cdef public double rows, audited_rows
     cdef readonly double tail
     cdef long long recentrings
-    cdef double[::1] centres, gains
-    cdef Py_ssize_t width, unmet
-    cdef bint is_settled
+    cdef Py_ssize_t width, watched
     cdef Feature[::1] features
+    cdef Scale[::1] scales
+    cdef signed char[::1] masks
+    cdef unsigned char[::1] is_settled
 
-    @cython.locals(centres="double[::1]", gains="double[::1]")
+    @cython.locals(scales=Scale[::1], masks="signed char[::1]", is_settled="unsigned char[::1]")
     cdef int _take(self, object table) except -1
 
     cdef int make_room(self, Py_ssize_t width) except -1
     cdef void widen(self, Py_ssize_t width) noexcept
-    cdef inline Feature* _at(self, Py_ssize_t slot) noexcept
+    cdef inline Scale* _scale(self, Py_ssize_t slot) noexcept
 
-    @cython.locals(k=Py_ssize_t, slot=Py_ssize_t, signs=int64_t, bits=int64_t, room=double)
+    @cython.locals(k=Py_ssize_t, signs=int64_t, bits=int64_t, room=double)
     cdef void standardise(self, SparseVector x, SparseVector z) noexcept
 
-    cdef inline void _note_if_settled(self) noexcept
+    cdef void _bend_tails(self, SparseVector z) noexcept
 
-    @cython.locals(k=Py_ssize_t)
-    cdef bint observe(self, SparseVector x, SparseVector z) noexcept
+    @cython.locals(k=Py_ssize_t, slot=Py_ssize_t, introduced=bint)
+    cdef bint observe(self, SparseVector x, SparseVector z, bint is_audited) noexcept
 
+    cdef inline double _clock(self, Feature* f) noexcept
+    cdef void _publish(self, Py_ssize_t slot, Feature* f) noexcept
     cdef void _fade(self, Feature* f) noexcept
 
-    @cython.locals(switch=bint, saturated=bint)
+    @cython.locals(switch=bint, saturated=bint, fits=bint)
     cdef void _refresh(self, Feature* f) noexcept

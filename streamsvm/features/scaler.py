@@ -27,15 +27,17 @@ MEMORY = 4000.0  # values that its scaling is taken from
 MISFIT = 32.0  # a block this many times too large or too small does not fit the scale
 HASTE = 0.95  # what is left of its memory after each block that lies in the tails
 NEGLIGIBLE = 0.001  # one that spans less than this, in z, restarts the scale
-CALM = 1000.0  # rows without a new or wrong scale, after which a sample of the rows will do
+ENOUGH = 64.0  # values behind a scale that fits, after which the audited rows will do for it
 SHAPE = CLIP, TAIL, LIMIT, CENTRED_SIZE  # for Python code, which cannot see the C variables above
 
 FIELDS = (
     *("centre", "gain"),  # z = (x − centre)·gain
     *("seen", "total", "total_size", "low", "high"),  # the block of values being gathered
     *("count", "centred", "since"),  # values behind the scaling; the row that opened the block
+    "settled",  # whether only the audited rows count for it
 )
 FEATURE = np.dtype([(name, np.float64) for name in FIELDS])
+SCALE = np.dtype([(name, np.float64) for name in FIELDS[:2]])
 
 
 def _clip(value: float, bound: float) -> float:
@@ -49,33 +51,41 @@ def _inverse(scale: float) -> float:
 class Scaler:
     """Scales each feature by its mean absolute size. One that is in nearly every row and varies
     is also centred; centring the others would make absence mean something else.
+
+    A feature is watched in every row while its scale is new or wrong. Then it is settled.
     """
 
-    STORED = "table rows calm"
+    STORED = "table rows audited_rows"
 
     def __init__(self, has_tails: bool) -> None:
         self.tail = TAIL if has_tails else 0.0
         self.recentrings = 0
         """How often the set of centred features may have changed."""
         self.table: NDArray[Any] = np.zeros((1, len(FIELDS)))
-        self.rows = self.calm = 0.0
-        """Rows observed in all, and since a scale was last new or wrong."""
+        self.rows = self.audited_rows = 0.0
+        """How many have been observed."""
         self.restored()
 
     def restored(self) -> None:
         self._take(self.table)
         self.recentrings += 1
         self.width = 0
-        self.unmet = -int(np.count_nonzero(self.gains))
-        """How many of the `width` features have no scale yet."""
-        self._note_if_settled()
+        self.watched = -int(np.count_nonzero(self.is_settled))
+        """How many of the `width` features are not settled."""
 
     def _take(self, table: NDArray[Any]) -> None:
-        """The two columns that every row needs are also kept apart, where they lie close."""
+        """What every row needs of a feature is also kept apart, in as little room as can be.
+
+        Indicators, whose values stay as they are, all share the first of the `scales`. The others
+        follow it by slot. So the slot of an indicator is or-ed with -1, and any other with 0.
+        """
         named = table.view(FEATURE).ravel()
-        centres, gains = named["centre"].copy(), named["gain"].copy()
+        scales = np.vstack([(0, 1), table[:, :2]]).view(SCALE).ravel()
+        masks = -((named["centre"] == 0) & (named["gain"] == 1)).astype(np.byte)
+        is_settled = named["settled"].astype(np.uint8)
         self.features: Any = named  # the last thing that can fail
-        self.table, self.centres, self.gains = table, centres, gains
+        self.table, self.masks, self.is_settled = table, masks, is_settled
+        self.scales: Any = scales
 
     def named(self) -> NDArray[Any]:
         """The table, with its columns by name."""
@@ -87,53 +97,53 @@ class Scaler:
 
     def widen(self, width: int) -> None:
         """Take note that there are now this many features, for which there is room."""
-        self.unmet += width - self.width
+        self.watched += width - self.width
         self.width = width
-        self._note_if_settled()
 
-    def _at(self, slot: int) -> Any:
-        return cython.address(self.features[slot])
+    def _scale(self, slot: int) -> Any:
+        return cython.address(self.scales[1 + (slot | self.masks[slot])])
 
     def standardise(self, x: SparseVector, z: SparseVector) -> None:
         """Fill `z`. A feature that was never observed gives 0."""
         z.follow(x)
         dense, bound, signs, bits = x.dense, CLIP, 0, 0
         for k in range(x.size):
-            slot = k if dense else x.slots[k]
-            z.values[k] = (x.values[k] - self.centres[slot]) * self.gains[slot]
+            scale = cython.address(self.scales[1 + k]) if dense else self._scale(x.slots[k])
+            z.values[k] = (x.values[k] - scale.centre) * scale.gain
             room = bound - fabs(z.values[k])
             memcpy(cython.address(bits), cython.address(room), 8)
             signs |= bits  # unlike a comparison, this is vectorised
-        for k in range(x.size if signs < 0 else 0):
+        if signs < 0:
+            self._bend_tails(z)
+
+    def _bend_tails(self, z: SparseVector) -> None:
+        for k in range(z.size):
             size = fabs(z.values[k])
-            if size > bound:
-                size = min(LIMIT, bound + self.tail * log(1 + size - bound))
+            if size > CLIP:
+                size = min(LIMIT, CLIP + self.tail * log(1 + size - CLIP))
                 z.values[k] = copysign(size, z.values[k])
 
-    def _note_if_settled(self) -> None:
-        self.is_settled = self.calm >= CALM and self.unmet == 0
-        """Whether every feature has a scale, and none has been wrong lately."""
-
-    def observe(self, x: SparseVector, z: SparseVector) -> bool:
+    def observe(self, x: SparseVector, z: SparseVector, is_audited: bool) -> bool:
         """Add a row to the statistics. Returns whether it gave `z` a feature's first value."""
-        introduced = False
-        for k in range(0 if x.dense else x.size):  # a sparse row's statistics lie far apart
-            if z.values[k] != 1:
-                prefetch(cython.address(self._at(x.slots[k]).centre))
-                prefetch(cython.address(self._at(x.slots[k]).count))
+        slots, values = cython.address(x.slots[0]), cython.address(x.values[0])
+        is_settled, introduced = cython.address(self.is_settled[0]), False
+        for k in range(x.size if is_audited and not x.dense else 0):
+            if z.values[k] != 1:  # a sparse row's statistics lie far apart
+                prefetch(cython.address(self.features[slots[k]].centre))
+                prefetch(cython.address(self.features[slots[k]].settled))
         for k in range(x.size):
-            value, scaled = x.values[k], _clip(z.values[k], CLIP)
-            if (value == 0 or scaled == 1) and self.centres[x.slots[k]] == 0:
+            slot = slots[k]
+            if is_settled[slot] and not is_audited:
+                continue
+            value, scaled = values[k], _clip(z.values[k], CLIP)
+            if (value == 0 or scaled == 1) and self._scale(slot).centre == 0:
                 continue  # as good as absent, or an indicator, whose scale is exact already
-            f = self._at(x.slots[k])
+            f: Any = cython.address(self.features[slot])
             if f.count == 0:
-                f.count, f.gain = 1, _inverse(fabs(value))
-                self.gains[x.slots[k]] = f.gain
-                self.unmet -= 1
-                self.calm = 0
+                f.count, f.gain, f.settled = 1, _inverse(fabs(value)), value == 1
                 f.low = f.high = value
-                z.values[k] = copysign(FIRST_SIZE, value)
-                introduced = True
+                self._publish(slot, f)
+                z.values[k], introduced = copysign(FIRST_SIZE, value), True
                 continue
             f.seen += 1
             f.total += scaled
@@ -141,14 +151,24 @@ class Scaler:
             f.low, f.high = min(f.low, value), max(f.high, value)
             if f.seen >= min(f.count, BLOCK):
                 self._refresh(f)
-                self.recentrings += (f.centre == 0) != (self.centres[x.slots[k]] == 0)
-                self.centres[x.slots[k]], self.gains[x.slots[k]] = f.centre, f.gain
+                self._publish(slot, f)
                 f.seen = f.total = f.total_size = 0
-                f.low, f.high, f.since = INFINITY, -INFINITY, self.rows
+                f.low, f.high, f.since = INFINITY, -INFINITY, self._clock(f)
         self.rows += 1
-        self.calm += 1
-        self._note_if_settled()
+        self.audited_rows += is_audited
         return introduced
+
+    def _clock(self, f: Any) -> float:
+        """The rows that count for this feature."""
+        return self.audited_rows if f.settled else self.rows
+
+    def _publish(self, slot: int, f: Any) -> None:
+        """Copy what every row needs of this feature."""
+        scale: Any = cython.address(self.scales[1 + slot])
+        self.recentrings += (f.centre == 0) != (scale.centre == 0)
+        self.watched += self.is_settled[slot] - (f.settled != 0)
+        scale.centre, scale.gain, self.is_settled[slot] = f.centre, f.gain, f.settled != 0
+        self.masks[slot] = -1 if f.centre == 0 and f.gain == 1 else 0
 
     def _fade(self, f: Any) -> None:
         """A centred feature that stays 0 for as long as it has been known is a sparse one."""
@@ -163,7 +183,7 @@ class Scaler:
             self._fade(f)
             return
         half_range = (f.high - f.low) / 2
-        presence = f.seen / max(self.rows - f.since, 1.0)
+        presence = f.seen / max(self._clock(f) - f.since, 1.0)
         if f.centred:
             switch = presence < 0.5
         else:
@@ -176,14 +196,14 @@ class Scaler:
         farthest = max(f.high - f.centre, f.centre - f.low) * f.gain
         saturated = f.total_size > 0.75 * CLIP * f.seen
         if switch or reach * f.gain < NEGLIGIBLE or (saturated and farthest > MISFIT):
-            f.count, f.gain = 2, _inverse(reach)
-            self.calm = 0
+            f.count, f.gain, f.settled = 2, _inverse(reach), False
             f.centre = f.low + half_range if f.centred else 0.0
             return
-        if saturated or f.total_size * MISFIT < f.seen:
+        fits = not saturated and f.total_size * MISFIT >= f.seen
+        if not fits:
             f.count *= HASTE if saturated else 0.5  # forget faster while the scale does not fit
-            self.calm = 0
         f.count = min(f.count + f.seen, MEMORY)
+        f.settled = fits and f.count >= ENOUGH
         if f.centred:
             f.centre += f.total / (f.count * f.gain)
         excess = f.total_size / (CENTRED_SIZE if f.centred else 1.0) - f.seen

@@ -17,7 +17,7 @@ def merge_scalers(
 ) -> None:
     """Each feature goes on from the part that knows it best, with the mean centre and gain of
     those that scale it the same way."""
-    rows = parts.total("rows", base)
+    rows, audited_rows = parts.total("rows", base), parts.total("audited_rows", base)
     table = padded(base.table, width).copy()
     merged, best = table.view(FEATURE).ravel(), np.zeros(width)
     met = []
@@ -25,7 +25,7 @@ def merge_scalers(
         own = _features(part, len(slots))
         changed = own != _features(base, len(slots))
         own, slots = own[changed], slots[changed]
-        own["since"] += rows - part.rows
+        own["since"] += np.where(own["settled"], audited_rows - part.audited_rows, rows - part.rows)
         say = share * (own["count"] + own["seen"])
         better = say > best[slots]
         merged[slots[better]], best[slots[better]] = own[better], say[better]
@@ -40,7 +40,7 @@ def merge_scalers(
         apart = (own["centre"] - merged["centre"][slots]) / CENTRED_SIZE
         spread.add(slots, np.log(np.hypot(1 / own["gain"], apart)), say)
     merged["gain"] = np.where(best > 0, np.exp(-spread.result()), merged["gain"])
-    scaler.table, scaler.rows, scaler.calm = table, rows, min(parts.of("calm"))
+    scaler.table, scaler.rows, scaler.audited_rows = table, rows, audited_rows
     scaler.restored()
 
 

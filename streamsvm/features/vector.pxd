@@ -27,6 +27,10 @@ cdef class SparseVector:
     cdef void follow(self, SparseVector other) noexcept
     cdef bint is_within(self, Py_ssize_t length) noexcept
     cdef double dot(self, const double* vector) noexcept
-    cdef (double, double) dots(self, const double* first, const double* second) noexcept
+
+    @cython.locals(k=Py_ssize_t, pair=Py_ssize_t, other_pair=Py_ssize_t)
+    cdef (double, double) dots(self, const double* pairs) noexcept
+
     cdef void add_to(self, double* vector, double factor) noexcept
+    cdef void add_to_pairs(self, double* pairs, double first_factor, double second_factor) noexcept
     cdef int extend(self, SparseVector other, Py_ssize_t start, Py_ssize_t stop) except -1

@@ -96,20 +96,32 @@ class SparseVector:
             return _dot(values, vector, self.size, cython.NULL)
         return _dot(values, vector, self.size, cython.address(self.slots[0]))
 
-    def dots(self, first: Any, second: Any) -> tuple[float, float]:
-        values, slots, size = (
-            cython.address(self.values[0]),
-            cython.address(self.slots[0]),
-            self.size,
-        )
-        if self.dense:
-            return _dot(values, first, size, cython.NULL), _dot(values, second, size, cython.NULL)
-        return _dot(values, first, size, slots), _dot(values, second, size, slots)
+    def dots(self, pairs: Any) -> tuple[float, float]:
+        """The products with two vectors, whose entries alternate in one C array."""
+        dense = self.dense
+        first = second = other_first = other_second = 0.0
+        for k in range(1, self.size, 2):
+            pair, other_pair = 2 * (k - 1 if dense else self.slots[k - 1]), 2 * (k if dense else self.slots[k])
+            first += self.values[k - 1] * pairs[pair]
+            second += self.values[k - 1] * pairs[pair + 1]
+            other_first += self.values[k] * pairs[other_pair]
+            other_second += self.values[k] * pairs[other_pair + 1]
+        if self.size & 1:
+            value, pair = self.values[self.size - 1], 2 * self.slots[self.size - 1]
+            first += value * pairs[pair]
+            second += value * pairs[pair + 1]
+        return first + other_first, second + other_second
 
     def add_to(self, vector: Any, factor: float) -> None:
         dense = self.dense
         for k in range(self.size):
             vector[k if dense else self.slots[k]] += factor * self.values[k]
+
+    def add_to_pairs(self, pairs: Any, first_factor: float, second_factor: float) -> None:
+        for k in range(self.size):
+            value, pair = self.values[k], pairs + 2 * self.slots[k]
+            pair[0] += first_factor * value
+            pair[1] += second_factor * value
 
     def extend(self, other: "SparseVector", start: int, stop: int) -> None:
         for i in range(start, stop):

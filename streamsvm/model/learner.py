@@ -188,8 +188,8 @@ class Learner(Scorer):
         if self.has_shared_slots:
             for k in range(self.encoder.row.size):
                 self.hashed_values += self.encoder.row.slots[k] >= self.encoder.vocabulary.limit
-        if self.scaler is not None and (audited or not self.scaler.is_settled):
-            has_grown |= self.scaler.observe(self.encoder.row, self.standardised)
+        if self.scaler is not None and (audited or self.scaler.watched):
+            has_grown |= self.scaler.observe(self.encoder.row, self.standardised, audited)
         if has_grown:
             self._evaluate()
         if self.kernel is not None:

@@ -74,6 +74,11 @@ def _learner(learner: State, parameters: State, many: bool) -> None:
     calibration |= {name: np.tile(calibration[name], 3) for name in ("slopes", "curvatures")}
     calibration |= {"offset": 0.0, "moments": np.zeros(3)}
     learner["rarity"] = {"counts": np.zeros(2)} if adaptive and not many else None
+    if scaler := learner["scaler"]:
+        counts = scaler["table"][:, 7]
+        settled = (counts > 0) & (scaler.pop("calm") >= 1000)
+        scaler["table"] = np.column_stack([scaler["table"], settled])
+        scaler["audited_rows"] = scaler["rows"]
     learner |= {"forest": None, "absent_is_zero": False}
 
 
