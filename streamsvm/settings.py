@@ -23,8 +23,13 @@ _SECONDS = {"s": 1, "m": 60, "h": 3600, "d": 86400}
 
 
 def _seconds(value: object) -> object:
-    match = re.fullmatch(r"([\d.]+)([smhd])", value) if isinstance(value, str) else None
-    return float(match[1]) * _SECONDS[match[2]] if match else value
+    if not isinstance(value, str):
+        return value
+    unit = _SECONDS.get(value[-1:])
+    try:
+        return float(value[:-1]) * unit if unit else float(value)
+    except ValueError:
+        raise ValueError("should be seconds, or such as 90s, 15m, 2h or 30d") from None
 
 
 Duration = Annotated[float, BeforeValidator(_seconds), Field(gt=0)]

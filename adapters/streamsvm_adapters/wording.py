@@ -76,8 +76,13 @@ def as_typed(value: object) -> str:
 
 
 def changes(settings: dict[str, object]) -> str:
-    """A challenger's settings."""
-    return plain(as_typed(settings), 120) or "(the champion's settings)"
+    """A challenger's settings, as its flag takes them: with the key before each class's weight."""
+    items = [
+        f"{key}={as_typed(part)}"
+        for key, value in settings.items()
+        for part in ([dict([one]) for one in value.items()] if isinstance(value, dict) else [value])
+    ]
+    return plain(",".join(items), 120) or "(the champion's settings)"
 
 
 def setup(run: RunView) -> list[tuple[str, str]]:

@@ -144,3 +144,9 @@ def test_any_text_is_read_or_refused(name, text):
         assert options.model_fields_set <= {"files", name.replace("-", "_")}
         return
     assert name in message
+
+
+@pytest.mark.parametrize("text", ["1w", "1.2.3d", "30 days", ""])
+def test_a_wrong_duration_is_told_the_units(text):
+    with pytest.raises(SettingsError, match="2h or 30d"):
+        RunSettings.of({"max_age": text})

@@ -10,6 +10,7 @@ from streamsvm.metrics.summary import Quality
 from streamsvm.settings import RunSettings
 from streamsvm_adapters.cli.flags import read_options
 from streamsvm_adapters.http.metrics import of_summary
+from streamsvm_adapters.wording import changes
 from tests.cli.data import read_lines, records
 from tests.library.support import new_run, send, stream
 from tests.lifecycle.features import payments, with_late_labels
@@ -45,8 +46,8 @@ def test_each_model_does_as_it_would_alone(case):
     served, expected = (list(send(run, *events).predictions()) for run in (together, champion))
     assert served == expected
     assert together.summary().model_copy(update={"challengers": {}}) == champion.summary()
-    for name, changes in RIVALS.items():
-        alone = new_run(**settings, **changes)
+    for name, rival in RIVALS.items():
+        alone = new_run(**settings, **rival)
         send(alone, *events)
         assert together.challengers.models()[name].weights == alone.model.weights
         ours, theirs = together.summary().challengers[name], alone.summary()
@@ -188,6 +189,7 @@ def test_a_flag_a_variable_and_a_file_say_the_same(monkeypatch, tmp_path):
     assert read("--config", str(config)) == expected
     monkeypatch.setenv("STREAMSVM_CHALLENGER", ",".join(texts))
     assert read() == expected
+    assert read("--challenger", f"b:{changes(expected['b'])}") == {"b": expected["b"]}
 
 
 @pytest.mark.parametrize(

@@ -5,12 +5,13 @@ from itertools import pairwise
 
 import pytest
 
-from streamsvm import OnlineSVM, StateError
+from streamsvm import OnlineSVM, SettingsError, StateError
 from streamsvm.run import versions
 from streamsvm.run.resuming import StateFolder
 from streamsvm.settings import Piping, RunSettings
 from streamsvm.store.locking import FolderLock
 from streamsvm_adapters.cli import borrowing
+from streamsvm_adapters.cli.destinations import check_outputs
 from tests.cli.data import read_lines, records
 from tests.library.support import send
 from tests.lifecycle.features import HERE, payments, with_late_labels
@@ -193,3 +194,11 @@ def test_a_lender_waits_for_a_command_that_took_the_folder_before_it_could(tmp_p
     assert lender.lend(stop=lambda: False)
     assert (lender.is_held, quicker.is_held) == (True, False)
     lender.release()
+
+
+@pytest.mark.parametrize("name", ["waiting.sqlite", "versions/100.svm", "checkpoint.previous"])
+def test_no_output_takes_the_place_of_a_file_of_the_state(state, name):
+    (state / "versions").mkdir(parents=True)
+    with pytest.raises(SettingsError, match="needs this name"):
+        check_outputs({"--report": state / name}, state=state)
+    check_outputs({"--report": state / "report.html"}, state=state)

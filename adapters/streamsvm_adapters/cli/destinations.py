@@ -1,6 +1,7 @@
 """Where a command writes, and the check that this destroys nothing that it reads."""
 
 import os
+import re
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 
@@ -8,9 +9,12 @@ from pydantic import Field
 
 from streamsvm.errors import SettingsError
 from streamsvm.protocols import Sink
+from streamsvm.run.resuming import folder_for
 from streamsvm.settings import Settings
 from streamsvm_adapters.sinks.appending import STDOUT
 from streamsvm_adapters.sinks.rejects import FirstRejects, RejectsFile, Strict
+
+_OF_THE_STATE = re.compile(r"(checkpoint|lock)(\.\w+)?|versions|waiting\.sqlite(-journal)?")
 
 
 class Reporting(Settings):
@@ -44,6 +48,7 @@ def check_outputs(
     taken = {Path("/dev/stdin" if name == "-" else name): "an input" for name in map(str, inputs)}
     if state is not None and state.is_file():
         taken[state] = "the saved model"
+        state = folder_for(state)
     for flag, path in outputs.items():
         if path is None or path == STDOUT or path.is_char_device():
             continue
@@ -58,8 +63,9 @@ def _clash(path: Path, taken: Mapping[Path, str], state: Path | None) -> str | N
             return f"this is also {role}"
         if any(_same(parent, other) for parent in path.resolve().parents):
             return f"this is inside {other}, which is {role}"
-    if _in_state(path, state) and path.resolve().stem in ("checkpoint", "lock", "versions"):
-        return "the state folder needs this name"
+    for place in (path.resolve(), path.resolve().parent):
+        if _in_state(place, state) and _OF_THE_STATE.fullmatch(place.name):
+            return "the state folder needs this name"
     return None
 
 
