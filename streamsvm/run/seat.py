@@ -9,7 +9,7 @@ from streamsvm.model.contributions import Explainer
 from streamsvm.records.batch import Batch, Samples
 from streamsvm.records.rows import Records
 from streamsvm.results import Results
-from streamsvm.run.challengers import Challenger
+from streamsvm.run.challengers import Challenger, share_classes
 from streamsvm.run.milestones import Milestones
 from streamsvm.run.trainee import Trainee
 
@@ -185,18 +185,18 @@ class ChallengerSeat(Seat):
             self.reader.read_outcome(i)
             self.reader.encode(i)
             self.learn_at_once(i)
-        except RecordError:
-            pass
+        except RecordError:  # the row may have brought a class
+            share_classes(self.champion.learner, self.learner)
 
     def follow_late(
         self, lesson: Lesson, answer: list[float] | None, is_judged: bool, is_compared: bool
     ) -> None:
         """Without an `answer`, the record came before the challenger did."""
         self.is_compared = is_compared
-        try:  # noqa: SIM105, as `suppress` would take longer than the step
+        try:
             self.learn_late(lesson, answer or NO_ANSWER, is_judged)
         except RecordError:
-            pass
+            share_classes(self.champion.learner, self.learner)
 
     def hear(self, truth: int) -> None:
         Seat.hear(self, truth)

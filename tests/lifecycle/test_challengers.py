@@ -207,3 +207,12 @@ def test_a_flag_a_variable_and_a_file_say_the_same(monkeypatch, tmp_path):
 def test_a_wrong_challenger_is_refused(text, cause):
     with pytest.raises(SettingsError, match=f"--challenger: .*{cause}"):
         read_options("replay", RunSettings, ["--challenger", text])
+
+
+@pytest.mark.parametrize("late", [{}, {"id": "id"}])
+def test_a_challenger_numbers_the_classes_as_the_champion_though_it_refuses_a_row(late):
+    run = new_run(multiclass=True, challenger={"poly": {"kernel": "poly", "degree": 4}}, **late)
+    rows = [{"f1": 1}, {f"f{n}": n for n in range(300)}, {"f1": 2}, {"f1": 3}]
+    send(run, *(x | {"id": n, "label": "abcb"[n]} for n, x in enumerate(rows)))
+    assert run.summary().challengers["poly"].samples == 3
+    assert run.challengers.models()["poly"].classes == run.model.classes == ["a", "b", "c"]
