@@ -1,10 +1,10 @@
 cimport cython
 from libc.math cimport fabs
 
-from streamsvm.features.encoder cimport Encoder
+from streamsvm.features.encoder cimport UNNAMED, Encoder
 from streamsvm.features.fields cimport UNCOUNTED, TextField
 from streamsvm.features.texts cimport ASCII, PLAIN_WORD, TokenizedTexts
-from streamsvm.features.vector cimport SparseVector, prefetch
+from streamsvm.features.vector cimport SparseVector, are_ordinary, prefetch
 from streamsvm.records.columns cimport CodedTexts, Numbers, Texts, Values
 
 cdef double LARGEST
@@ -25,7 +25,7 @@ cdef class Cells:
     @cython.locals(k=Py_ssize_t, signs=int)
     cdef bint fill(
         self, Py_ssize_t first, Py_ssize_t count, int* slots, double* values, Py_ssize_t step
-    ) noexcept
+    ) except -1
 
 
 cdef class _ListedCells(Cells):
@@ -44,10 +44,10 @@ cdef class _NumberCells(Cells):
 
     cdef int encode(self, Py_ssize_t i) except -1
 
-    @cython.locals(k=Py_ssize_t, is_plain=bint, value=double, largest=double)
+    @cython.locals(k=Py_ssize_t, is_plain=bint)
     cdef bint fill(
         self, Py_ssize_t first, Py_ssize_t count, int* slots, double* values, Py_ssize_t step
-    ) noexcept
+    ) except -1
 
     @cython.locals(k=Py_ssize_t, own=int, slot=int, value=double)
     cdef void _fill_slots(
@@ -71,7 +71,7 @@ cdef class _CodedCells(Cells):
     @cython.locals(k=Py_ssize_t, signs=int, slot=int)
     cdef bint fill(
         self, Py_ssize_t first, Py_ssize_t count, int* slots, double* values, Py_ssize_t step
-    ) noexcept
+    ) except -1
 
     cdef int encode(self, Py_ssize_t i) except -1
     cdef int _encode_and_remember(self, int code, SparseVector memo) except -1
@@ -85,7 +85,17 @@ cdef class _TextCells(Cells):
 
     cdef int _meet_field(self) except -1
     cdef int slot(self, Py_ssize_t i) noexcept
+
+    cdef bint fill(
+        self, Py_ssize_t first, Py_ssize_t count, int* slots, double* values, Py_ssize_t step
+    ) except -1
+
+    @cython.locals(k=Py_ssize_t)
+    cdef int _foresee(self, Py_ssize_t first, Py_ssize_t last) except -1
+
     cdef int encode(self, Py_ssize_t i) except -1
 
-    @cython.locals(k=Py_ssize_t, start=Py_ssize_t, end=Py_ssize_t, code=int)
-    cdef int _add_known(self, Py_ssize_t first, Py_ssize_t last) except -1
+    @cython.locals(k=Py_ssize_t, start=Py_ssize_t, end=Py_ssize_t, slot=int, shared=int)
+    cdef int _add_known(self, Py_ssize_t first, Py_ssize_t last, bint has_phrase) except -1
+
+    cdef int _place(self, int code, bint is_phrase) except -3

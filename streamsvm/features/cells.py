@@ -13,10 +13,10 @@ if not cython.compiled:
 
     from cython.cimports.streamsvm.features.vector import prefetch
 
-    from streamsvm.features.encoder import Encoder
+    from streamsvm.features.encoder import UNNAMED, Encoder
     from streamsvm.features.fields import UNCOUNTED, TextField
     from streamsvm.features.texts import ASCII, PLAIN_WORD, TokenizedTexts
-    from streamsvm.features.vector import SparseVector
+    from streamsvm.features.vector import SparseVector, are_ordinary
     from streamsvm.records.columns import CodedTexts, Numbers, Texts, Values
 
 Pointer = Any
@@ -99,10 +99,9 @@ class _NumberCells(Cells):
         if self.own_slot < 0:
             self.own_slot = self.encoder.vocabulary.own_slot(self.key)
         numbers: Pointer = cython.address(self.column.array[first])
-        largest, is_plain = LARGEST, self.own_slot >= 0
         for k in range(count):
-            values[k * step] = value = numbers[k]
-            is_plain &= fabs(value) <= largest
+            values[k * step] = numbers[k]
+        is_plain = self.own_slot >= 0 and are_ordinary(numbers, count)
         for k in range(0, count, 8):  # the next tile loads while this one is learned
             prefetch(numbers + count + k)
         if not (is_plain and self.slots_in_tile >= count):
@@ -168,7 +167,7 @@ class _CodedCells(Cells):
         if self.memo is None:
             self.distinct.encode(code)
         elif self.spans[code, 0] >= 0:
-            self.encoder.row.extend(self.memo, self.spans[code, 0], self.spans[code, 1])
+            self.encoder.row.take_from(self.memo, self.spans[code, 0], self.spans[code, 1])
         else:
             self._encode_and_remember(code, self.memo)
 
@@ -177,7 +176,7 @@ class _CodedCells(Cells):
         start, unsettled = row.size, self.encoder.unsettled + self.encoder.undecided
         self.distinct.encode(code)
         if self.encoder.unsettled + self.encoder.undecided == unsettled:
-            memo.extend(row, start, row.size)
+            memo.take_from(row, start, row.size)
             self.spans[code, 0], self.spans[code, 1] = memo.size - (row.size - start), memo.size
             if row.size == start:
                 self.slots[code + 1] = ABSENT
@@ -210,10 +209,30 @@ class _TextCells(Cells):
         first, last = self.texts.ends[i], self.texts.ends[i + 1]
         if self.texts.sorts[i] > self.last_ready_sort:
             return UNUSUAL
-        if last == first + 1 and self.field.words == UNCOUNTED:
+        if last == first + 1 and self.field.words == UNCOUNTED and not self.texts.has_phrase[i]:
             slot: int = self.slots[self.texts.codes[first]]
-            return slot if slot >= 0 else UNUSUAL
+            is_shared = slot >= self.encoder.vocabulary.limit
+            return UNUSUAL if slot < 0 or (is_shared and self.field.probation.is_on()) else slot
         return ABSENT if last == first else UNUSUAL
+
+    def fill(self, first: int, count: int, slots: Pointer, values: Pointer, step: int) -> bool:
+        if self.encoder.vocabulary.is_large():
+            self._foresee(self.texts.ends[first], self.texts.ends[first + count])
+        return Cells.fill(self, first, count, slots, values, step)
+
+    def _foresee(self, first: int, last: int) -> None:
+        """Start to load what these tokens will need."""
+        encoder, codes = self.encoder, cython.address(self.texts.codes[0])
+        start = encoder.upcoming.reserve(last - first)
+        slots = cython.address(encoder.upcoming.slots[start])
+        for k in range(last - first):
+            slots[k] = self.slots[codes[first + k]]
+        encoder.upcoming.size += last - first
+        limit = encoder.vocabulary.limit
+        for k in range(last - first):
+            if not 0 <= slots[k] < limit:
+                encoder.vocabulary.expect(self.texts.keys[codes[first + k]])
+                encoder.fields.sightings.expect(self.texts.keys[codes[first + k]])
 
     def encode(self, i: int) -> None:
         if self.field is None:
@@ -222,30 +241,39 @@ class _TextCells(Cells):
         first, last = texts.ends[i], texts.ends[i + 1]
         if texts.sorts[i] > self.last_ready_sort:
             encoder.add(self.name, texts.get(i))
-        elif first < last and self._add_known(first, last):
+        elif first < last and self._add_known(first, last, texts.has_phrase[i]):
             encoder.note_word(self.field)
         elif first < last:
             encoder.add_word(self.field, texts.get(i), True)
 
-    def _add_known(self, first: int, last: int) -> bool:
+    def _add_known(self, first: int, last: int, has_phrase: bool) -> bool:
         """Add these tokens, unless one of them needs a name, and so has to be spelled."""
-        row, vocabulary = self.encoder.row, self.encoder.vocabulary
+        row, limit, shared = self.encoder.row, self.encoder.vocabulary.limit, 0
         start = end = row.reserve(last - first)
         slots, values = cython.address(row.slots[0]), cython.address(row.values[0])
         codes, known = cython.address(self.texts.codes[0]), cython.address(self.slots[0])
         for k in range(first, last):
-            code = codes[k]
-            if known[code] < 0:
-                known[code] = vocabulary.find(self.texts.keys[code])
-                if known[code] < 0 and self.encoder.takes_new_word(
-                    self.field, self.texts.keys[code]
-                ):
+            slot = known[codes[k]]
+            if not 0 <= slot < limit:
+                slot = self._place(codes[k], has_phrase and k == first)
+                if slot == UNNAMED:
                     return False
-            slots[end], values[end] = known[code], 1.0
-            end += known[code] >= 0
+                shared += slot >= limit
+            slots[end], values[end] = slot, 1.0
+            end += slot >= 0
         for k in range(0, last - first, 16):
             prefetch(cython.address(codes[last + AHEAD + k]))
         row.size = end
-        if vocabulary.is_full():  # two words may share a slot
+        if shared > 1:  # two words may have the same slot
             self.encoder.drop_repeats(start)
         return True
+
+    def _place(self, code: int, is_phrase: bool) -> int:
+        """For a word that had no slot of its own when it was last looked up."""
+        key = self.texts.keys[code]
+        if self.slots[code] < 0:
+            self.slots[code] = self.encoder.vocabulary.find(key)
+        slot: int = self.slots[code]
+        if 0 <= slot < self.encoder.vocabulary.limit:
+            return slot
+        return self.encoder.place_word(self.field, key, is_phrase)

@@ -4,13 +4,14 @@ from libc.stdint cimport uint64_t
 
 from streamsvm.features.fields cimport Fields, TextField
 from streamsvm.features.outline cimport hour_of, is_not_as_written, outline
+from streamsvm.features.probation cimport Probation
 from streamsvm.features.tokens cimport Tokens
 from streamsvm.features.vector cimport SparseVector
 from streamsvm.features.vocabulary cimport Vocabulary
 from streamsvm.records.values cimport check_name, flatten, interpret, is_missing, is_spark_vector, normal
 
 cdef double LARGEST
-cdef int LAST_MARK
+cdef int LAST_MARK, WITHHELD, UNNAMED
 
 cdef double _plain_number(object value) noexcept
 
@@ -29,7 +30,7 @@ cdef class Encoder:
     cdef readonly SparseVector row
     cdef Tokens tokens
     cdef dict fresh, fresh_fields, new_words, withheld_words
-    cdef SparseVector fresh_amounts
+    cdef SparseVector fresh_amounts, upcoming
     cdef list counted_fields
     cdef Py_ssize_t unsettled, undecided, dense_size
     cdef bint from_record, omits_zeros
@@ -73,16 +74,16 @@ cdef class Encoder:
     cdef int _add_code(self, object name, str text) except -1
     cdef int _add_number(self, object name, double amount) except -1
     cdef int _add_keyed(self, uint64_t key, object name, double amount) except -1
-    cdef bint takes_new_word(self, TextField field, uint64_t key) except -1
+    cdef int place_word(self, TextField field, uint64_t key, bint is_phrase) except -3
     cdef int _add_fresh(self, uint64_t key, object name, double amount) except -1
     cdef TextField _text_field(self, object name)
 
-    @cython.locals(k=Py_ssize_t)
+    @cython.locals(k=Py_ssize_t, slot=int)
     cdef int add_word(self, TextField field, str text, bint may_be_stray) except -1
     cdef int note_word(self, TextField field) except -1
 
     @cython.locals(k=Py_ssize_t, end=Py_ssize_t, slot=int, mark=int)
     cdef int drop_repeats(self, Py_ssize_t start) except -1
 
-    @cython.locals(k=Py_ssize_t, key=uint64_t, field=TextField)
+    @cython.locals(k=Py_ssize_t, key=uint64_t, field=TextField, probation=Probation)
     cdef int admit(self) except -1

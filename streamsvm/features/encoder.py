@@ -26,6 +26,7 @@ if not cython.compiled:
 
     from streamsvm.features.fields import Fields, TextField
     from streamsvm.features.outline import hour_of, is_not_as_written, outline
+    from streamsvm.features.probation import Probation
     from streamsvm.features.tokens import Tokens
     from streamsvm.features.vector import SparseVector
     from streamsvm.features.vocabulary import Vocabulary
@@ -42,6 +43,8 @@ LARGEST = values.LARGEST
 WEEKDAYS = ("Mon", "Tue", "Wed", "Thu", "Fri", "Sat", "Sun")
 MOST_HOURS = 2**15
 LAST_MARK = 2**16 - 1
+WITHHELD, UNNAMED = -1, -2
+"""In place of a word's slot: it is left out of the row; it is to get a name."""
 
 
 def _plain_number(value: Any) -> float:
@@ -71,9 +74,9 @@ class Encoder:
         self.fresh_fields: dict[Hashable, TextField] = {}
         self.counted_fields: list[TextField] = []
         """The fields that gave the row a word, and that count their words."""
-        self.new_words: dict[int, TextField] = {}
-        self.withheld_words: dict[int, TextField] = {}
-        """The field of each word that has no slot: of those in `fresh`, and of the others."""
+        self.new_words: dict[int, Probation] = {}
+        self.withheld_words: dict[int, Probation] = {}
+        """Who counts each word that has no slot: of those in `fresh`, and of the others."""
         self.unsettled = 0
         """How many entries those hold for this row."""
         self.undecided = 0
@@ -83,6 +86,8 @@ class Encoder:
         self.from_record = False
         self.omits_zeros = False
         """Whether what the row leaves out is 0, and not missing."""
+        self.upcoming = SparseVector()
+        """Slots that a reader expects in the next rows, so that a large model can load them early."""
         self.restored()
 
     def restored(self) -> None:
@@ -95,7 +100,7 @@ class Encoder:
         """For each slot, the mark of the last text that had it."""
         self.texts = 0
         self.bound_names: object = None
-        self.bound_slots = np.zeros(1, np.intc)
+        self.bound_slots = np.full(1, -1, np.intc)
 
     def begin(self, from_record: bool) -> None:
         """Start a row. Records may nest; a program's rows may not."""
@@ -172,12 +177,13 @@ class Encoder:
         return self.vocabulary.own_slot(self.vocabulary.key(name))
 
     def binding(self, names: object, count: int) -> NDArray[Any]:
-        """Where sparse batches keep the slots of `count` columns, while their names stay these."""
+        """Where sparse batches keep the slots of `count` columns, while their names stay these.
+        One that is not known is -1."""
         if names is not self.bound_names:
-            self.bound_slots = np.zeros(1, np.intc)
+            self.bound_slots = np.full(1, -1, np.intc)
             self.bound_names = names
         if count > len(self.bound_slots):
-            self.bound_slots = grown(self.bound_slots, count)
+            self.bound_slots = grown(self.bound_slots + 1, count) - 1
         return self.bound_slots
 
     def add(self, name: Hashable, value: Any) -> None:
@@ -327,9 +333,12 @@ class Encoder:
         slots = cython.address(row.slots[start])
         self.vocabulary.find_all(cython.address(tokens.keys[0]), tokens.size, slots)
         for k in range(tokens.size):
-            if slots[k] >= 0:
-                row.append(slots[k], 1.0)
-            elif self.takes_new_word(field, tokens.keys[k]):
+            slot = slots[k]
+            if not 0 <= slot < self.vocabulary.limit:
+                slot = self.place_word(field, tokens.keys[k], k == 0 and tokens.has_phrase)
+            if slot >= 0:
+                row.append(slot, 1.0)
+            elif slot == UNNAMED:
                 name = f"{field.name}={tokens.spell(k, letters, width)}"
                 self._add_fresh(tokens.keys[k], name, 1.0)
         if row.size > start + 1:
@@ -355,16 +364,20 @@ class Encoder:
             self.seen_in[slot] = mark
         row.size = end
 
-    def takes_new_word(self, field: TextField, key: int) -> bool:
-        """Whether a word without a slot is to get one. Asking twice does no harm."""
-        if self.fields.reads_as_format_1:
-            return True
-        self.unsettled += 1
-        if field.probation.is_on() and not self.fields.sightings.has(key):
-            self.withheld_words[key] = field
-            return False
-        self.new_words[key] = field
-        return True
+    def place_word(self, field: TextField, key: int, is_phrase: bool) -> int:
+        """For a word with no slot of its own: a shared one, WITHHELD or UNNAMED. Asking twice does
+        no harm."""
+        probation = field.phrase_probation if is_phrase else field.probation
+        if probation.is_on() and not self.fields.sightings.has(key):
+            self.unsettled += 1
+            self.withheld_words[key] = probation
+            return WITHHELD
+        if self.vocabulary.is_full() and not probation.is_on():
+            return self.vocabulary.shared_slot(key)
+        if not self.fields.reads_as_format_1:
+            self.unsettled += 1
+            self.new_words[key] = probation
+        return UNNAMED
 
     def admit(self) -> None:
         """Make what is new in the row part of the model. After an error, no name is."""
@@ -379,8 +392,8 @@ class Encoder:
             self.row.append(self.vocabulary.find(key), self.fresh_amounts.values[k])
         for field in self.counted_fields:
             self.fields.count_word(field)
-        for field in self.new_words.values():
-            field.probation.count_name()
-        for key, field in self.withheld_words.items():
-            self.fields.count_withheld(field, key)
+        for probation in self.new_words.values():
+            probation.count_name()
+        for key, probation in self.withheld_words.items():
+            self.fields.count_withheld(probation, key)
         self._forget_unsettled()

@@ -17,7 +17,7 @@ cdef class TextField:
     cdef list time_names
     cdef dict hours
     cdef readonly bint has_ambiguous_dates
-    cdef public Probation probation
+    cdef public Probation probation, phrase_probation
 
     cdef bint is_counted(self) noexcept
 
@@ -34,7 +34,7 @@ cdef class Fields:
 
     cdef bint has_room(self) except -1
     cdef void count_word(self, TextField field) noexcept
-    cdef void count_withheld(self, TextField field, uint64_t key) noexcept
+    cdef void count_withheld(self, Probation probation, uint64_t key) noexcept
     cdef bint _has_numbers(self, TextField field) noexcept
 
     @cython.locals(field=TextField)

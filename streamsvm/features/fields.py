@@ -37,7 +37,10 @@ class TextField:
         self.hours: dict[int, tuple[int, int]] = {}
         """The hour and weekday of its recent times, by their `hour_of`."""
         self.has_ambiguous_dates = False
-        self.probation = Probation()
+        self.probation, self.phrase_probation = Probation(), Probation()
+
+    def probations(self) -> tuple[Probation, Probation]:
+        return self.probation, self.phrase_probation
 
     def is_counted(self) -> bool:
         return self.words != UNCOUNTED
@@ -67,23 +70,26 @@ class Fields:
         self._take({name: Kind(kind) for name, kind in self.declared.items()}, counts)
 
     @property
-    def probations(self) -> dict[Hashable, Sequence[int]]:
+    def probations(self) -> dict[Hashable, Sequence[Sequence[int]]]:
         if self.reads_as_format_1:
             return {}
-        return {name: field.probation.counts() for name, field in self.of_text.items()}
+        return {
+            name: [probation.counts() for probation in field.probations()]
+            for name, field in self.of_text.items()
+        }
 
     @probations.setter
-    def probations(self, counts: Mapping[Hashable, Sequence[int]]) -> None:
+    def probations(self, counts: Mapping[Hashable, Sequence[Sequence[int]]]) -> None:
         for name, field in self.of_text.items():
             if name in counts:
-                field.probation = Probation(counts[name])
+                field.probation, field.phrase_probation = map(Probation, counts[name])
 
     def _take(self, declared: dict[Hashable, Kind], counts: Mapping[Hashable, int]) -> None:
         of_text = {}
         for name, words in counts.items():
             field = of_text[name] = TextField(name, declared.get(name), words, self.vocabulary)
             if name in self.of_text:
-                field.probation = self.of_text[name].probation
+                field.probation, field.phrase_probation = self.of_text[name].probations()
         self.declared, self.of_text = declared, of_text
 
     def has_room(self) -> bool:
@@ -95,11 +101,11 @@ class Fields:
             if field.words >= SURELY_WORDS and not self._has_numbers(field):
                 field.words = UNCOUNTED
 
-    def count_withheld(self, field: TextField, key: int) -> None:
+    def count_withheld(self, probation: Probation, key: int) -> None:
         self.sightings.add(key)
-        was_failing = field.probation.is_failing()
-        field.probation.count_withheld()
-        self.remarks += field.probation.is_failing() != was_failing
+        was_failing = probation.is_failing()
+        probation.count_withheld()
+        self.remarks += probation.is_failing() != was_failing
 
     def _has_numbers(self, field: TextField) -> bool:
         return self.vocabulary.own_slot(field.key) >= 0
@@ -181,13 +187,10 @@ class Fields:
         self._merge_probations(base, parts)
 
     def _merge_probations(self, base: "Fields", parts: Parts) -> None:
-        """A field keeps the record of the part in which it came furthest, with all the names."""
-        before = base.probations
-        merged = {name: counts[:1] for name, counts in before.items()}
         for part in parts:
             self.sightings.take_in(part.sightings)
-            for name, (names, *record) in part.probations.items():
-                total, *furthest = merged.get(name, [0])
-                added = names - before.get(name, [0])[0]
-                merged[name] = [total + added, *max(record, furthest)]
-        self.probations = merged
+        for name, field in self.of_text.items():
+            before = base.of_text.get(name, field).probations()  # a new field has no names yet
+            met = [part.of_text[name].probations() for part in parts if name in part.of_text]
+            for probation, of_base, *of_parts in zip(field.probations(), before, *met, strict=True):
+                probation.merge(of_base, of_parts)

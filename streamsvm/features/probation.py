@@ -3,6 +3,9 @@
 Once a field has brought many names, it goes on probation: a new word then gets its name only when
 it is seen a second time. If that happens often enough, as with users or products, the probation
 ends, until the field has twice as many names.
+
+A field's phrases, which are its whole strings of several words, have a record of their own: titles
+seldom come again, although their words do.
 """
 
 from collections.abc import Sequence
@@ -11,6 +14,8 @@ import cython
 import numpy as np
 
 if not cython.compiled:
+    from cython.cimports.streamsvm.features.vector import prefetch
+
     from streamsvm.features.vocabulary import scramble
 
 FREE_NAMES = 2000
@@ -22,7 +27,7 @@ PLACES = 2**16
 
 
 class Probation:
-    """One field's record."""
+    """The record of one field's words, or of its phrases."""
 
     def __init__(self, counts: Sequence[int] = (0, FREE_NAMES, 0, 0)) -> None:
         self.names, self.allowed, self.withheld, self.returned = counts
@@ -47,6 +52,11 @@ class Probation:
         if self.returned >= RETURNS_NEEDED and not self.is_failing():
             self.allowed, self.withheld, self.returned = 2 * self.names, 0, 0
 
+    def merge(self, base: "Probation", parts: Sequence["Probation"]) -> None:
+        """Take the record of the part that came furthest, with the names of all."""
+        self.names = base.names + sum([part.names - base.names for part in parts])
+        self.allowed, self.withheld, self.returned = max([part.counts()[1:] for part in parts])
+
 
 class Sightings:
     """The words that were lately withheld. Each has one place, and drives out the one before."""
@@ -61,14 +71,17 @@ class Sightings:
         if len(self.marks) < PLACES:
             self.marks = np.zeros(PLACES, np.uint32)
 
+    def expect(self, key: int) -> None:
+        prefetch(cython.address(self.marks[scramble(key) & (len(self.marks) - 1)]))
+
     def has(self, key: int) -> bool:
         mixed = scramble(key)
-        found: bool = self.marks[mixed % len(self.marks)] == mixed >> 32 | 1
+        found: bool = self.marks[mixed & (len(self.marks) - 1)] == mixed >> 32 | 1
         return found
 
     def add(self, key: int) -> None:
         mixed = scramble(key)
-        self.marks[mixed % len(self.marks)] = mixed >> 32 | 1
+        self.marks[mixed & (len(self.marks) - 1)] = mixed >> 32 | 1
 
     def take_in(self, other: "Sightings") -> None:
         if len(other.marks) == PLACES:

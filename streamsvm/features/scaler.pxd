@@ -6,6 +6,7 @@ from libc.string cimport memcpy
 from streamsvm.features.vector cimport SparseVector, prefetch
 
 cdef double CLIP, TAIL, LIMIT, CENTRED_SIZE, FIRST_SIZE, BLOCK, MEMORY, MISFIT, HASTE, NEGLIGIBLE, ENOUGH
+cdef Py_ssize_t STRETCH
 
 cdef struct Feature:
     double centre, gain, seen, total, total_size, low, high, count, centred, since, settled
@@ -36,10 +37,18 @@ cdef class Scaler:
     cdef void widen(self, Py_ssize_t width) noexcept
     cdef inline Scale* _scale(self, Py_ssize_t slot) noexcept
 
-    @cython.locals(k=Py_ssize_t, signs=int64_t, bits=int64_t, room=double)
+    @cython.locals(start=Py_ssize_t)
     cdef void standardise(self, SparseVector x, SparseVector z) noexcept
 
-    cdef void _bend_tails(self, SparseVector z) noexcept
+    @cython.locals(k=Py_ssize_t, signs=int64_t, bits=int64_t, room=double)
+    cdef inline void _standardise(
+        self, SparseVector x, SparseVector z, Py_ssize_t start, Py_ssize_t stop
+    ) noexcept
+
+    cdef inline double _bent(self, double value) noexcept
+
+    @cython.locals(slot=Py_ssize_t, young=Py_ssize_t)
+    cdef void expect(self, SparseVector upcoming) noexcept
 
     @cython.locals(k=Py_ssize_t, slot=Py_ssize_t, introduced=bint)
     cdef bint observe(self, SparseVector x, SparseVector z, bint is_audited) noexcept

@@ -28,6 +28,7 @@ MISFIT = 32.0  # a block this many times too large or too small does not fit the
 HASTE = 0.95  # what is left of its memory after each block that lies in the tails
 NEGLIGIBLE = 0.001  # one that spans less than this, in z, restarts the scale
 ENOUGH = 64.0  # values behind a scale that fits, after which the audited rows will do for it
+STRETCH = 32
 SHAPE = CLIP, TAIL, LIMIT, CENTRED_SIZE  # for Python code, which cannot see the C variables above
 
 FIELDS = (
@@ -106,22 +107,34 @@ class Scaler:
     def standardise(self, x: SparseVector, z: SparseVector) -> None:
         """Fill `z`. A feature that was never observed gives 0."""
         z.follow(x)
+        start = 0
+        while start < x.size:  # in stretches, as one value in a tail slows all of its stretch
+            self._standardise(x, z, start, min(start + STRETCH, x.size))
+            start += STRETCH
+
+    def _standardise(self, x: SparseVector, z: SparseVector, start: int, stop: int) -> None:
         dense, bound, signs, bits = x.dense, CLIP, 0, 0
-        for k in range(x.size):
+        for k in range(start, stop):
             scale = cython.address(self.scales[1 + k]) if dense else self._scale(x.slots[k])
             z.values[k] = (x.values[k] - scale.centre) * scale.gain
             room = bound - fabs(z.values[k])
             memcpy(cython.address(bits), cython.address(room), 8)
             signs |= bits  # unlike a comparison, this is vectorised
-        if signs < 0:
-            self._bend_tails(z)
+        for k in range(start, stop if signs < 0 else start):
+            if fabs(z.values[k]) > bound:
+                z.values[k] = self._bent(z.values[k])
 
-    def _bend_tails(self, z: SparseVector) -> None:
-        for k in range(z.size):
-            size = fabs(z.values[k])
-            if size > CLIP:
-                size = min(LIMIT, CLIP + self.tail * log(1 + size - CLIP))
-                z.values[k] = copysign(size, z.values[k])
+    def _bent(self, value: float) -> float:
+        return copysign(min(LIMIT, CLIP + self.tail * log(1 + fabs(value) - CLIP)), value)
+
+    def expect(self, upcoming: SparseVector) -> None:
+        """Start to load what rows with these slots will need."""
+        for k in range(upcoming.size):
+            slot = max(upcoming.slots[k], 0)
+            prefetch(self._scale(slot))
+            young = slot * (1 - self.is_settled[slot])
+            prefetch(cython.address(self.features[young].centre))
+            prefetch(cython.address(self.features[young].settled))
 
     def observe(self, x: SparseVector, z: SparseVector, is_audited: bool) -> bool:
         """Add a row to the statistics. Returns whether it gave `z` a feature's first value."""

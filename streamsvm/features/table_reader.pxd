@@ -1,5 +1,4 @@
 cimport cython
-from libc.string cimport memcpy
 
 from streamsvm.features.cells cimport UNUSUAL, Cells, cells_of
 from streamsvm.features.encoder cimport Encoder
@@ -20,7 +19,6 @@ cdef class TableReader(RowReader):
     cdef int _fill_tile(self, Py_ssize_t first) except -1
 
     cdef int encode(self, Py_ssize_t i) except -1
-    cdef int _copy(self, const int* slots, const double* values) except -1
 
     @cython.locals(j=Py_ssize_t, end=Py_ssize_t, width=Py_ssize_t, slot=int, cells=Cells)
     cdef int _add_each(self, Py_ssize_t i, const int* slots, const double* values) except -1

@@ -12,8 +12,6 @@ import numpy as np
 from streamsvm.kinds import IGNORED
 
 if not cython.compiled:
-    from cython.cimports.libc.string import memcpy
-
     from streamsvm.features.cells import UNUSUAL, Cells, cells_of
     from streamsvm.features.encoder import Encoder
     from streamsvm.features.readers import RowReader
@@ -56,6 +54,8 @@ class TableReader(RowReader):
         if self.width > WIDE:  # such rows are slow, and a thread that reads more must not idle
             with cython.nogil:
                 pass
+        if self.encoder.vocabulary.is_large() and not is_dense:
+            self.encoder.upcoming.expect(cython.address(self.slots[0]), count * self.width)
         self.first, self.last = first, first + count
         self.is_plain, self.is_dense = is_plain, is_plain and is_dense
 
@@ -65,17 +65,10 @@ class TableReader(RowReader):
         start = (i - self.first) * self.width
         slots, values = cython.address(self.slots[start]), cython.address(self.values[start])
         if self.is_plain:
-            self._copy(slots, values)
+            self.encoder.row.extend(slots, values, self.width)
+            self.encoder.dense_size = self.width if self.is_dense else -1
         else:
             self._add_each(i, slots, values)
-
-    def _copy(self, slots: Pointer, values: Pointer) -> None:
-        row = self.encoder.row
-        end = row.reserve(self.width)
-        memcpy(cython.address(row.slots[end]), slots, self.width * cython.sizeof(cython.int))
-        memcpy(cython.address(row.values[end]), values, self.width * cython.sizeof(cython.double))
-        row.size = end + self.width
-        self.encoder.dense_size = self.width if self.is_dense else -1
 
     def _add_each(self, i: int, slots: Pointer, values: Pointer) -> None:
         width, row = self.width, self.encoder.row

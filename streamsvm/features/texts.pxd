@@ -23,7 +23,7 @@ cdef class TokenizedTexts(Texts):
     cdef readonly str name
     cdef uint64_t prefix
     cdef int[::1] ends, codes
-    cdef unsigned char[::1] sorts
+    cdef unsigned char[::1] sorts, has_phrase
     cdef uint64_t[::1] keys
     cdef int count, shift
     cdef Recent[::1] recent

@@ -47,6 +47,7 @@ class TokenizedTexts(Texts):
         rows = len(self)
         letters, longest = self.offsets[rows] - self.offsets[0], self._longest()
         self.ends, self.sorts = np.empty(rows + 1, np.intc), np.empty(rows + 1, np.uint8)
+        self.has_phrase = np.zeros(rows + 1, np.uint8)
         most = 2 * rows + letters // 2 + 1
         self.codes: Any = np.empty(most, np.intc)
         self.keys: Any = np.empty(most, np.uint64)
@@ -86,6 +87,7 @@ class TokenizedTexts(Texts):
             else:
                 tokens.scan(self.prefix, text, 1, start, stop)
                 self.sorts[i] = ASCII if outline(text + start, size) else PLAIN_WORD
+                self.has_phrase[i] = tokens.has_phrase
                 self.ends[i + 1] = self._add_row(i, cython.address(tokens.keys[0]), tokens.size)
 
     def _add_row(self, row: int, keys: Any, size: int) -> int:

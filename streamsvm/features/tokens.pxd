@@ -20,7 +20,7 @@ cdef class Tokens:
     cdef uint64_t[::1] keys
     cdef int[::1] word_ends
     cdef Py_ssize_t size, start, stop
-    cdef bint ignores_case
+    cdef bint ignores_case, has_phrase
 
     cdef int make_room(self, Py_ssize_t letters) except -1
 

@@ -32,6 +32,8 @@ class Tokens:
         self.ignores_case = ignores_case
         self.keys: Any = np.empty(0, np.uint64)
         self.size = 0
+        self.has_phrase = False
+        """Whether the first token is the whole of a string of several words."""
         self.start = self.stop = 0
         """Where the string lies, without the spaces around it."""
 
@@ -57,6 +59,7 @@ class Tokens:
                 key = extend(key, lower_case(letter) if self.ignores_case else letter)
                 several |= is_space(letter)
             self.keys[0], self.size = key, 1
+        self.has_phrase = several and self.size == 1
         if several:
             self._scan_words(prefix, text, width)
 

@@ -1,4 +1,7 @@
 cimport cython
+from libc.string cimport memcpy
+
+cdef double LARGEST
 
 cdef extern from *:
     void prefetch "__builtin_prefetch"(const void* address) noexcept nogil
@@ -7,6 +10,7 @@ cdef extern from *:
 cdef inline double _dot(const double* x, const double* y, Py_ssize_t size, const int* slots) noexcept
 
 cdef double inner(const double* x, const double* y, Py_ssize_t size) noexcept
+cdef bint are_ordinary(const double* values, Py_ssize_t size) noexcept
 
 
 @cython.final
@@ -33,4 +37,7 @@ cdef class SparseVector:
 
     cdef void add_to(self, double* vector, double factor) noexcept
     cdef void add_to_pairs(self, double* pairs, double first_factor, double second_factor) noexcept
-    cdef int extend(self, SparseVector other, Py_ssize_t start, Py_ssize_t stop) except -1
+    cdef int extend(self, const int* slots, const double* values, Py_ssize_t count) except -1
+    cdef int take_from(self, SparseVector other, Py_ssize_t start, Py_ssize_t stop) except -1
+    cdef int expect(self, const int* slots, Py_ssize_t count) except -1
+    cdef void prefetch_from(self, const double* table, Py_ssize_t columns) noexcept

@@ -6,6 +6,14 @@ import cython
 import numpy as np
 from numpy.typing import NDArray
 
+from streamsvm.records import values as limits
+
+if not cython.compiled:
+    from cython.cimports.libc.string import memcpy
+    from cython.cimports.streamsvm.features.vector import prefetch
+
+LARGEST = limits.LARGEST
+
 
 def grown(array: NDArray[Any], size: int) -> NDArray[Any]:
     """A copy padded with zeros to the next power of two, so that growing is cheap on average."""
@@ -33,6 +41,11 @@ def _dot(x: Any, y: Any, size: int, slots: Any) -> float:
 def inner(x: Any, y: Any, size: int) -> float:
     """The inner product of two C arrays."""
     return _dot(x, y, size, cython.NULL)
+
+
+def are_ordinary(values: Any, size: int) -> bool:
+    """A quick test of a C array, which fails if it has a NaN, or anything near too large."""
+    return inner(values, values, size) < LARGEST * LARGEST
 
 
 class SparseVector:
@@ -79,8 +92,9 @@ class SparseVector:
     def follow(self, other: "SparseVector") -> None:
         """Take the other's slots, for which there is room. The caller fills in the values."""
         if not (self.dense and other.dense and self.size >= other.size):
-            for k in range(other.size):
-                self.slots[k] = other.slots[k]
+            assert other.size <= len(self.slots)
+            slots = cython.address(other.slots[0])
+            memcpy(cython.address(self.slots[0]), slots, other.size * cython.sizeof(cython.int))
         self.size, self.dense = other.size, other.dense
 
     def is_within(self, length: int) -> bool:
@@ -119,10 +133,28 @@ class SparseVector:
 
     def add_to_pairs(self, pairs: Any, first_factor: float, second_factor: float) -> None:
         for k in range(self.size):
-            value, pair = self.values[k], pairs + 2 * self.slots[k]
-            pair[0] += first_factor * value
-            pair[1] += second_factor * value
+            value, pair = self.values[k], 2 * cython.cast(cython.Py_ssize_t, self.slots[k])
+            pairs[pair] += first_factor * value
+            pairs[pair + 1] += second_factor * value
 
-    def extend(self, other: "SparseVector", start: int, stop: int) -> None:
-        for i in range(start, stop):
-            self.push(other.slots[i], other.values[i])
+    def extend(self, slots: Any, values: Any, count: int) -> None:
+        """Add the entries of two C arrays."""
+        end = self.reserve(count)
+        memcpy(cython.address(self.slots[end]), slots, count * cython.sizeof(cython.int))
+        memcpy(cython.address(self.values[end]), values, count * cython.sizeof(cython.double))
+        self.size = end + count
+
+    def take_from(self, other: "SparseVector", start: int, stop: int) -> None:
+        slots, values = cython.address(other.slots[start]), cython.address(other.values[start])
+        self.extend(slots, values, stop - start)
+
+    def expect(self, slots: Any, count: int) -> None:
+        """Add the slots of a C array, without values."""
+        end = self.reserve(count)
+        memcpy(cython.address(self.slots[end]), slots, count * cython.sizeof(cython.int))
+        self.size = end + count
+
+    def prefetch_from(self, table: Any, columns: int) -> None:
+        """Start to load its rows of a C array. A slot that is none does no harm."""
+        for k in range(self.size):
+            prefetch(table + columns * self.slots[k])

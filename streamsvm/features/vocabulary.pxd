@@ -4,7 +4,7 @@ from libc.stdint cimport int64_t, uint64_t
 from streamsvm.features.vector cimport prefetch
 
 cdef uint64_t FNV_BASIS, GOLDEN
-cdef Py_ssize_t AHEAD
+cdef Py_ssize_t AHEAD, LARGE
 
 cpdef uint64_t scramble(uint64_t key) noexcept
 
@@ -57,10 +57,13 @@ cdef class Vocabulary:
 
     cpdef uint64_t key(self, object name) except? 0
     cpdef bint is_full(self) noexcept
+    cdef bint is_large(self) noexcept
     cpdef Py_ssize_t width(self) noexcept
     cdef Py_ssize_t width_with(self, Py_ssize_t more) noexcept
     cdef int own_slot(self, uint64_t key) noexcept
     cdef int find(self, uint64_t key) noexcept
+    cdef int shared_slot(self, uint64_t key) noexcept
+    cdef void expect(self, uint64_t key) noexcept
 
     @cython.locals(k=Py_ssize_t)
     cdef void find_all(self, const uint64_t* keys, Py_ssize_t count, int* slots) noexcept

@@ -23,6 +23,7 @@ if not cython.compiled:
 FNV_BASIS = 0xCBF29CE484222325
 GOLDEN = 0x9E3779B97F4A7C15
 AHEAD = 16
+LARGE = 2**13
 
 
 def scramble(key: int) -> int:
@@ -128,6 +129,10 @@ class Vocabulary:
     def is_full(self) -> bool:
         return len(self.names) == self.limit
 
+    def is_large(self) -> bool:
+        """Whether the model's arrays are past what the processor's nearer caches hold."""
+        return len(self.names) > LARGE
+
     def width(self) -> int:
         """One more than the highest slot that a name can have now."""
         return self.width_with(0)
@@ -145,15 +150,21 @@ class Vocabulary:
     def find(self, key: int) -> int:
         """A name's own or shared slot, or -1 if it has yet to be admitted."""
         slot = self.own_slot(key)
-        if slot < 0 and self.is_full():
-            return self.limit + ((scramble(key) >> 32) * self.limit >> 32)
-        return slot
+        return self.shared_slot(key) if slot < 0 and self.is_full() else slot
+
+    def shared_slot(self, key: int) -> int:
+        return self.limit + ((scramble(key) >> 32) * self.limit >> 32)
+
+    def expect(self, key: int) -> None:
+        """Start to load what a look-up of this key will need."""
+        prefetch(cython.address(self.index[self._home(key)]))
 
     def find_all(self, keys: Any, count: int, slots: Any) -> None:
         """`find` for C arrays, in one tight loop, where the processor can wait for many at once."""
         for k in range(count):
-            if k + AHEAD < count:
-                prefetch(cython.address(self.index[self._home(keys[k + AHEAD])]))
+            if k + 2 * AHEAD < count:
+                self.expect(keys[k + 2 * AHEAD])
+                prefetch(cython.address(self.keys[0]) + self.index[self._home(keys[k + AHEAD])] - 1)
             slots[k] = self.find(keys[k])
 
     def admit(self, fresh: dict[int, Hashable]) -> None:

@@ -97,15 +97,18 @@ class Learner(Scorer):
         if judge is not None:
             judge.hear(truth)
         is_new_label = (self.many or not self.labels.spelled) and self.labels.is_new(truth)
-        grows = is_new_label or self.encoder.unsettled > 0
+        grows = is_new_label or self.encoder.fresh_amounts.size > 0
         if self.longest_expansion >= len(self.step.direction.slots):
             self.step.direction.make_room(self.longest_expansion)
         if self.forest is not None and self.forest.trial.state != RESTING:
             self._make_room_to_grow(self.forest, truth)
         if grows:
             self._admit(self.labels.knowing(y) if is_new_label else self.labels)
-        elif self.has_far_slots:
-            self._make_room(self.weights, self.encoder.vocabulary.width())
+        else:
+            if self.has_far_slots:
+                self._make_room(self.weights, self.encoder.vocabulary.width())
+            if self.encoder.unsettled:
+                self.encoder.admit()
         self._learn(truth, s, grows)
         if takes_attendance:
             self.encoder.fields.attendance.accept()
@@ -137,6 +140,8 @@ class Learner(Scorer):
         self, truth: int, s: float, times: float, audited: bool, has_grown: bool
     ) -> None:
         """In the running figures, the sample counts this many `times`."""
+        if not self.expanded.dense:
+            self.step.expect(self.expanded)
         s = given = self.step.temper(s, times)
         if self.rarity is not None:
             is_false_alarm = self.rarity.rare_class == 1 - truth and self.answer.margin(truth) <= 0

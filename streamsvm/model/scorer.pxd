@@ -41,6 +41,10 @@ cdef class Scorer:
     cdef Py_ssize_t longest_row, longest_expansion
 
     cdef int score(self) except -1
+
+    @cython.locals(weights=Weights)
+    cdef void _expect(self, SparseVector upcoming) noexcept
+
     cdef inline bint _omits_zeros(self) noexcept
     cdef inline void _standardise(self) noexcept
 

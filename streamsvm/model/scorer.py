@@ -74,12 +74,23 @@ class Scorer:
     def score(self) -> None:
         """Set `answer` for the encoded row."""
         self.has_answered = False
+        if self.encoder.upcoming.size:
+            self._expect(self.encoder.upcoming)
         if self._omits_zeros() and self.zeros is not None:
             self.zeros.put_back(self.encoder.row)
         if self.encoder.row.size + self.encoder.fresh_amounts.size > self.longest_row:
             self._make_room_for_row(self.encoder.size())
         self._standardise()
         self._evaluate()
+
+    def _expect(self, upcoming: SparseVector) -> None:
+        """A processor waits no longer for many of a large model's numbers than for one."""
+        if self.scaler is not None and self.encoder.omits_zeros:  # other such slots are words'
+            self.scaler.expect(upcoming)
+        if self.kernel is None and not self.many:
+            weights = self.weights[0]
+            weights.expect(upcoming)
+        upcoming.size = 0
 
     def _omits_zeros(self) -> bool:
         return self.absent_is_zero or self.encoder.omits_zeros

@@ -46,6 +46,7 @@ cdef class Step:
     ) noexcept
     cdef double temper(self, double s, double times) noexcept
     cdef int make_room(self, Py_ssize_t width) except -1
+    cdef void expect(self, SparseVector x) noexcept
 
 
 cdef class AdaptiveStep(Step):
@@ -70,3 +71,4 @@ cdef class AdaptiveStep(Step):
     cdef double _size(self, SparseVector x, Leaves leaves, double s, double slack) noexcept
     cdef double temper(self, double s, double times) noexcept
     cdef int make_room(self, Py_ssize_t width) except -1
+    cdef void expect(self, SparseVector x) noexcept

@@ -145,6 +145,9 @@ class Step:
     def make_room(self, width: int) -> None:
         """Make room for this many weights."""
 
+    def expect(self, x: SparseVector) -> None:
+        """Start to load what a step on x will need."""
+
     def reached(
         self, base: Any, weights: list[Weights], base_weights: list[Weights], width: int
     ) -> NDArray[np.bool_]:
@@ -243,6 +246,9 @@ class AdaptiveStep(Step):
     def make_room(self, width: int) -> None:
         if width > len(self.energy):
             self.energy = grown(self.energy, width)
+
+    def expect(self, x: SparseVector) -> None:
+        x.prefetch_from(cython.address(self.energy[0]), 1)
 
     def reached(
         self, base: Any, weights: list[Weights], base_weights: list[Weights], width: int

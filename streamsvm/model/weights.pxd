@@ -24,6 +24,7 @@ cdef class Weights:
     @cython.locals(live=SparseVector, size=Py_ssize_t)
     cdef int make_room(self, Py_ssize_t width, Py_ssize_t entries, bint shrinks) except -1
 
+    cdef void expect(self, SparseVector upcoming) noexcept
     cdef void evaluate(self, SparseVector z) noexcept
 
     @cython.locals(by_v=double, by_u=double)

@@ -63,6 +63,9 @@ class Weights:
             live.slots, live.size = np.empty(len(self.v), np.intc), -1
             self.live = live
 
+    def expect(self, upcoming: SparseVector) -> None:
+        upcoming.prefetch_from(cython.address(self.v[0]), 1 + self.averaged)
+
     def evaluate(self, z: SparseVector) -> None:
         """Set `score` and `mean_score` to w·z + b, for the latest iterate and for the average."""
         if self.has_far_slots:
