@@ -21,11 +21,12 @@ cdef class Cells:
 
     cdef int slot(self, Py_ssize_t i) noexcept
     cdef int encode(self, Py_ssize_t i) except -1
+    cdef int foresee(self, Py_ssize_t i) except -1
 
     @cython.locals(k=Py_ssize_t, signs=int)
     cdef bint fill(
         self, Py_ssize_t first, Py_ssize_t count, int* slots, double* values, Py_ssize_t step
-    ) except -1
+    ) noexcept
 
 
 cdef class _ListedCells(Cells):
@@ -47,7 +48,7 @@ cdef class _NumberCells(Cells):
     @cython.locals(k=Py_ssize_t, is_plain=bint)
     cdef bint fill(
         self, Py_ssize_t first, Py_ssize_t count, int* slots, double* values, Py_ssize_t step
-    ) except -1
+    ) noexcept
 
     @cython.locals(k=Py_ssize_t, own=int, slot=int, value=double)
     cdef void _fill_slots(
@@ -71,8 +72,9 @@ cdef class _CodedCells(Cells):
     @cython.locals(k=Py_ssize_t, signs=int, slot=int)
     cdef bint fill(
         self, Py_ssize_t first, Py_ssize_t count, int* slots, double* values, Py_ssize_t step
-    ) except -1
+    ) noexcept
 
+    cdef int foresee(self, Py_ssize_t i) except -1
     cdef int encode(self, Py_ssize_t i) except -1
     cdef int _encode_and_remember(self, int code, SparseVector memo) except -1
 
@@ -86,12 +88,8 @@ cdef class _TextCells(Cells):
     cdef int _meet_field(self) except -1
     cdef int slot(self, Py_ssize_t i) noexcept
 
-    cdef bint fill(
-        self, Py_ssize_t first, Py_ssize_t count, int* slots, double* values, Py_ssize_t step
-    ) except -1
-
-    @cython.locals(k=Py_ssize_t)
-    cdef int _foresee(self, Py_ssize_t first, Py_ssize_t last) except -1
+    @cython.locals(k=Py_ssize_t, count=Py_ssize_t)
+    cdef int foresee(self, Py_ssize_t i) except -1
 
     cdef int encode(self, Py_ssize_t i) except -1
 

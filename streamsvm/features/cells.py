@@ -57,6 +57,9 @@ class Cells:
     def encode(self, i: int) -> None:
         """Add cell i, which is unusual, to the encoder's row."""
 
+    def foresee(self, i: int) -> None:
+        """Start to load what that will need."""
+
     def fill(self, first: int, count: int, slots: Pointer, values: Pointer, step: int) -> bool:
         """Write the slots and values of `count` cells into the same column of a tile as last time,
         `step` entries apart. Returns whether each of them has a slot."""
@@ -162,6 +165,9 @@ class _CodedCells(Cells):
             self.ones_in_tile += 1
         return signs >= 0
 
+    def foresee(self, i: int) -> None:
+        self.distinct.foresee(self.codes[i])
+
     def encode(self, i: int) -> None:
         code = self.codes[i]
         if self.memo is None:
@@ -215,24 +221,16 @@ class _TextCells(Cells):
             return UNUSUAL if slot < 0 or (is_shared and self.field.probation.is_on()) else slot
         return ABSENT if last == first else UNUSUAL
 
-    def fill(self, first: int, count: int, slots: Pointer, values: Pointer, step: int) -> bool:
-        if self.encoder.vocabulary.is_large():
-            self._foresee(self.texts.ends[first], self.texts.ends[first + count])
-        return Cells.fill(self, first, count, slots, values, step)
-
-    def _foresee(self, first: int, last: int) -> None:
-        """Start to load what these tokens will need."""
-        encoder, codes = self.encoder, cython.address(self.texts.codes[0])
-        start = encoder.upcoming.reserve(last - first)
-        slots = cython.address(encoder.upcoming.slots[start])
-        for k in range(last - first):
-            slots[k] = self.slots[codes[first + k]]
-        encoder.upcoming.size += last - first
-        limit = encoder.vocabulary.limit
-        for k in range(last - first):
-            if not 0 <= slots[k] < limit:
-                encoder.vocabulary.expect(self.texts.keys[codes[first + k]])
-                encoder.fields.sightings.expect(self.texts.keys[codes[first + k]])
+    def foresee(self, i: int) -> None:
+        first, count = self.texts.ends[i], self.texts.ends[i + 1] - self.texts.ends[i]
+        upcoming, codes = self.encoder.upcoming, cython.address(self.texts.codes[first])
+        start = upcoming.reserve(count)
+        for k in range(count):
+            upcoming.slots[start + k] = self.slots[codes[k]]
+        upcoming.size += count
+        if count:  # a single word is unusual for being new, and so is a phrase
+            self.encoder.vocabulary.expect(self.texts.keys[codes[0]])
+            self.encoder.fields.sightings.expect(self.texts.keys[codes[0]])
 
     def encode(self, i: int) -> None:
         if self.field is None:

@@ -141,4 +141,4 @@ class SparseReader(_NumberReader):
             prefetch(columns + (last - first) + k)
         self.first, self.tile.size = first, last - first
         if self.encoder.vocabulary.is_large():
-            self.encoder.upcoming.expect(slots, last - first)
+            self.encoder.upcoming.take_slots(slots, last - first)

@@ -11,9 +11,6 @@ cdef Py_ssize_t STRETCH
 cdef struct Feature:
     double centre, gain, seen, total, total_size, low, high, count, centred, since, settled
 
-cdef struct Scale:
-    double centre, gain
-
 cdef double _clip(double value, double bound) noexcept
 cdef double _inverse(double scale) noexcept
 
@@ -26,16 +23,19 @@ cdef class Scaler:
     cdef long long recentrings
     cdef Py_ssize_t width, watched
     cdef Feature[::1] features
-    cdef Scale[::1] scales
+    cdef double[::1] centres, gains
     cdef signed char[::1] masks
     cdef unsigned char[::1] is_settled
 
-    @cython.locals(scales=Scale[::1], masks="signed char[::1]", is_settled="unsigned char[::1]")
+    @cython.locals(
+        centres="double[::1]", gains="double[::1]", masks="signed char[::1]",
+        is_settled="unsigned char[::1]",
+    )
     cdef int _take(self, object table) except -1
 
     cdef int make_room(self, Py_ssize_t width) except -1
     cdef void widen(self, Py_ssize_t width) noexcept
-    cdef inline Scale* _scale(self, Py_ssize_t slot) noexcept
+    cdef inline Py_ssize_t _place(self, Py_ssize_t slot) noexcept
 
     @cython.locals(start=Py_ssize_t)
     cdef void standardise(self, SparseVector x, SparseVector z) noexcept
@@ -47,8 +47,10 @@ cdef class Scaler:
 
     cdef inline double _bent(self, double value) noexcept
 
-    @cython.locals(slot=Py_ssize_t, young=Py_ssize_t)
+    @cython.locals(slot=Py_ssize_t)
     cdef void expect(self, SparseVector upcoming) noexcept
+
+    cdef inline void _expect_block(self, Py_ssize_t slot) noexcept
 
     @cython.locals(k=Py_ssize_t, slot=Py_ssize_t, introduced=bint)
     cdef bint observe(self, SparseVector x, SparseVector z, bint is_audited) noexcept

@@ -38,7 +38,6 @@ FIELDS = (
     "settled",  # whether only the audited rows count for it
 )
 FEATURE = np.dtype([(name, np.float64) for name in FIELDS])
-SCALE = np.dtype([(name, np.float64) for name in FIELDS[:2]])
 
 
 def _clip(value: float, bound: float) -> float:
@@ -77,16 +76,16 @@ class Scaler:
     def _take(self, table: NDArray[Any]) -> None:
         """What every row needs of a feature is also kept apart, in as little room as can be.
 
-        Indicators, whose values stay as they are, all share the first of the `scales`. The others
-        follow it by slot. So the slot of an indicator is or-ed with -1, and any other with 0.
+        Indicators, whose values stay as they are, all share the first of the `centres` and
+        `gains`. The others follow it by slot. A slot's mask is -1 for an indicator, and else 0.
         """
         named = table.view(FEATURE).ravel()
-        scales = np.vstack([(0, 1), table[:, :2]]).view(SCALE).ravel()
-        masks = -((named["centre"] == 0) & (named["gain"] == 1)).astype(np.byte)
+        centres, gains = np.append(0.0, named["centre"]), np.append(1.0, named["gain"])
+        masks = -((np.equal(centres, 0) & np.equal(gains, 1))[1:]).astype(np.byte)
         is_settled = named["settled"].astype(np.uint8)
         self.features: Any = named  # the last thing that can fail
         self.table, self.masks, self.is_settled = table, masks, is_settled
-        self.scales: Any = scales
+        self.centres, self.gains = centres, gains
 
     def named(self) -> NDArray[Any]:
         """The table, with its columns by name."""
@@ -101,8 +100,10 @@ class Scaler:
         self.watched += width - self.width
         self.width = width
 
-    def _scale(self, slot: int) -> Any:
-        return cython.address(self.scales[1 + (slot | self.masks[slot])])
+    def _place(self, slot: int) -> int:
+        """Where a feature's centre and gain are read."""
+        place: int = 1 + (slot | self.masks[slot])
+        return place
 
     def standardise(self, x: SparseVector, z: SparseVector) -> None:
         """Fill `z`. A feature that was never observed gives 0."""
@@ -115,8 +116,8 @@ class Scaler:
     def _standardise(self, x: SparseVector, z: SparseVector, start: int, stop: int) -> None:
         dense, bound, signs, bits = x.dense, CLIP, 0, 0
         for k in range(start, stop):
-            scale = cython.address(self.scales[1 + k]) if dense else self._scale(x.slots[k])
-            z.values[k] = (x.values[k] - scale.centre) * scale.gain
+            at = 1 + k if dense else self._place(x.slots[k])
+            z.values[k] = (x.values[k] - self.centres[at]) * self.gains[at]
             room = bound - fabs(z.values[k])
             memcpy(cython.address(bits), cython.address(room), 8)
             signs |= bits  # unlike a comparison, this is vectorised
@@ -131,10 +132,13 @@ class Scaler:
         """Start to load what rows with these slots will need."""
         for k in range(upcoming.size):
             slot = max(upcoming.slots[k], 0)
-            prefetch(self._scale(slot))
-            young = slot * (1 - self.is_settled[slot])
-            prefetch(cython.address(self.features[young].centre))
-            prefetch(cython.address(self.features[young].settled))
+            prefetch(cython.address(self.centres[self._place(slot)]))
+            prefetch(cython.address(self.gains[self._place(slot)]))
+            self._expect_block(slot * (1 - self.is_settled[slot]))
+
+    def _expect_block(self, slot: int) -> None:
+        prefetch(cython.address(self.features[slot].seen))
+        prefetch(cython.address(self.features[slot].count))
 
     def observe(self, x: SparseVector, z: SparseVector, is_audited: bool) -> bool:
         """Add a row to the statistics. Returns whether it gave `z` a feature's first value."""
@@ -142,14 +146,13 @@ class Scaler:
         is_settled, introduced = cython.address(self.is_settled[0]), False
         for k in range(x.size if is_audited and not x.dense else 0):
             if z.values[k] != 1:  # a sparse row's statistics lie far apart
-                prefetch(cython.address(self.features[slots[k]].centre))
-                prefetch(cython.address(self.features[slots[k]].settled))
+                self._expect_block(slots[k])
         for k in range(x.size):
             slot = slots[k]
             if is_settled[slot] and not is_audited:
                 continue
             value, scaled = values[k], _clip(z.values[k], CLIP)
-            if (value == 0 or scaled == 1) and self._scale(slot).centre == 0:
+            if (value == 0 or scaled == 1) and self.centres[self._place(slot)] == 0:
                 continue  # as good as absent, or an indicator, whose scale is exact already
             f: Any = cython.address(self.features[slot])
             if f.count == 0:
@@ -177,10 +180,10 @@ class Scaler:
 
     def _publish(self, slot: int, f: Any) -> None:
         """Copy what every row needs of this feature."""
-        scale: Any = cython.address(self.scales[1 + slot])
-        self.recentrings += (f.centre == 0) != (scale.centre == 0)
+        self.recentrings += (f.centre == 0) != (self.centres[1 + slot] == 0)
         self.watched += self.is_settled[slot] - (f.settled != 0)
-        scale.centre, scale.gain, self.is_settled[slot] = f.centre, f.gain, f.settled != 0
+        self.centres[1 + slot], self.gains[1 + slot] = f.centre, f.gain
+        self.is_settled[slot] = f.settled != 0
         self.masks[slot] = -1 if f.centre == 0 and f.gain == 1 else 0
 
     def _fade(self, f: Any) -> None:

@@ -18,6 +18,9 @@ cdef class TableReader(RowReader):
     @cython.locals(j=Py_ssize_t, count=Py_ssize_t, cells=Cells, is_plain=bint, is_dense=bint)
     cdef int _fill_tile(self, Py_ssize_t first) except -1
 
+    @cython.locals(at=Py_ssize_t, cells=Cells)
+    cdef int _foresee(self, Py_ssize_t size) except -1
+
     cdef int encode(self, Py_ssize_t i) except -1
 
     @cython.locals(j=Py_ssize_t, end=Py_ssize_t, width=Py_ssize_t, slot=int, cells=Cells)

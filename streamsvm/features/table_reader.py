@@ -54,10 +54,17 @@ class TableReader(RowReader):
         if self.width > WIDE:  # such rows are slow, and a thread that reads more must not idle
             with cython.nogil:
                 pass
-        if self.encoder.vocabulary.is_large() and not is_dense:
-            self.encoder.upcoming.expect(cython.address(self.slots[0]), count * self.width)
         self.first, self.last = first, first + count
         self.is_plain, self.is_dense = is_plain, is_plain and is_dense
+        if self.encoder.vocabulary.is_large() and not self.is_dense:
+            self._foresee(count * self.width)
+
+    def _foresee(self, size: int) -> None:
+        self.encoder.upcoming.take_slots(cython.address(self.slots[0]), size)
+        for at in range(0 if self.is_plain else size):
+            if self.slots[at] == UNUSUAL:
+                cells = self.columns[at % self.width]
+                cells.foresee(self.first + at // self.width)
 
     def encode(self, i: int) -> None:
         if not self.first <= i < self.last:

@@ -38,6 +38,22 @@ def _dot(x: Any, y: Any, size: int, slots: Any) -> float:
     return total
 
 
+def _dots(x: Any, pairs: Any, size: int, slots: Any) -> tuple[float, float]:
+    """The same for the first and the second of each pair, with two sums side by side."""
+    first = second = other_first = other_second = 0.0
+    for k in range(1, size, 2):
+        at, other = 2 * (slots[k - 1] if slots else k - 1), 2 * (slots[k] if slots else k)
+        first += x[k - 1] * pairs[at]
+        second += x[k - 1] * pairs[at + 1]
+        other_first += x[k] * pairs[other]
+        other_second += x[k] * pairs[other + 1]
+    if size & 1:
+        at = 2 * (slots[size - 1] if slots else size - 1)
+        first += x[size - 1] * pairs[at]
+        second += x[size - 1] * pairs[at + 1]
+    return first + other_first, second + other_second
+
+
 def inner(x: Any, y: Any, size: int) -> float:
     """The inner product of two C arrays."""
     return _dot(x, y, size, cython.NULL)
@@ -112,19 +128,10 @@ class SparseVector:
 
     def dots(self, pairs: Any) -> tuple[float, float]:
         """The products with two vectors, whose entries alternate in one C array."""
-        dense = self.dense
-        first = second = other_first = other_second = 0.0
-        for k in range(1, self.size, 2):
-            pair, other_pair = 2 * (k - 1 if dense else self.slots[k - 1]), 2 * (k if dense else self.slots[k])
-            first += self.values[k - 1] * pairs[pair]
-            second += self.values[k - 1] * pairs[pair + 1]
-            other_first += self.values[k] * pairs[other_pair]
-            other_second += self.values[k] * pairs[other_pair + 1]
-        if self.size & 1:
-            value, pair = self.values[self.size - 1], 2 * self.slots[self.size - 1]
-            first += value * pairs[pair]
-            second += value * pairs[pair + 1]
-        return first + other_first, second + other_second
+        values = cython.address(self.values[0])
+        if self.dense:
+            return _dots(values, pairs, self.size, cython.NULL)
+        return _dots(values, pairs, self.size, cython.address(self.slots[0]))
 
     def add_to(self, vector: Any, factor: float) -> None:
         dense = self.dense
@@ -133,9 +140,9 @@ class SparseVector:
 
     def add_to_pairs(self, pairs: Any, first_factor: float, second_factor: float) -> None:
         for k in range(self.size):
-            value, pair = self.values[k], 2 * cython.cast(cython.Py_ssize_t, self.slots[k])
-            pairs[pair] += first_factor * value
-            pairs[pair + 1] += second_factor * value
+            value, slot = self.values[k], self.slots[k]
+            pairs[2 * slot] += first_factor * value
+            pairs[2 * slot + 1] += second_factor * value
 
     def extend(self, slots: Any, values: Any, count: int) -> None:
         """Add the entries of two C arrays."""
@@ -148,11 +155,11 @@ class SparseVector:
         slots, values = cython.address(other.slots[start]), cython.address(other.values[start])
         self.extend(slots, values, stop - start)
 
-    def expect(self, slots: Any, count: int) -> None:
-        """Add the slots of a C array, without values."""
-        end = self.reserve(count)
-        memcpy(cython.address(self.slots[end]), slots, count * cython.sizeof(cython.int))
-        self.size = end + count
+    def take_slots(self, slots: Any, count: int) -> None:
+        """Become those of a C array. The caller fills in the values, if it needs them."""
+        self.make_room(count)
+        memcpy(cython.address(self.slots[0]), slots, count * cython.sizeof(cython.int))
+        self.size = count
 
     def prefetch_from(self, table: Any, columns: int) -> None:
         """Start to load its rows of a C array. A slot that is none does no harm."""

@@ -36,7 +36,7 @@ class Zeros:
                 row.append(self.centred[k], 0.0)
 
     def _list_centred(self) -> None:
-        centred = np.flatnonzero(self.scaler.named()["centre"]).astype(np.intc)
+        centred = np.flatnonzero(self.scaler.centres[1:]).astype(np.intc)
         self.seen_in = np.zeros(centred.max(initial=0) + 2, np.longlong)
         self.centred = centred
         self.recentrings = self.scaler.recentrings
