@@ -9,11 +9,6 @@ cdef extern from *:
 @cython.locals(k=Py_ssize_t)
 cdef inline double _dot(const double* x, const double* y, Py_ssize_t size, const int* slots) noexcept
 
-@cython.locals(k=Py_ssize_t, at=Py_ssize_t, other=Py_ssize_t)
-cdef inline (double, double) _dots(
-    const double* x, const double* pairs, Py_ssize_t size, const int* slots
-) noexcept
-
 cdef double inner(const double* x, const double* y, Py_ssize_t size) noexcept
 cdef bint are_ordinary(const double* values, Py_ssize_t size) noexcept
 
@@ -36,13 +31,9 @@ cdef class SparseVector:
     cdef void follow(self, SparseVector other) noexcept
     cdef bint is_within(self, Py_ssize_t length) noexcept
     cdef double dot(self, const double* vector) noexcept
-    cdef (double, double) dots(self, const double* pairs) noexcept
+    cdef (double, double) dots(self, const double* first, const double* second) noexcept
     cdef void add_to(self, double* vector, double factor) noexcept
-
-    @cython.locals(slot=Py_ssize_t)
-    cdef void add_to_pairs(self, double* pairs, double first_factor, double second_factor) noexcept
-
     cdef int extend(self, const int* slots, const double* values, Py_ssize_t count) except -1
     cdef int take_from(self, SparseVector other, Py_ssize_t start, Py_ssize_t stop) except -1
     cdef int take_slots(self, const int* slots, Py_ssize_t count) except -1
-    cdef void prefetch_from(self, const double* table, Py_ssize_t columns) noexcept
+    cdef void prefetch_from(self, const double* vector) noexcept

@@ -38,22 +38,6 @@ def _dot(x: Any, y: Any, size: int, slots: Any) -> float:
     return total
 
 
-def _dots(x: Any, pairs: Any, size: int, slots: Any) -> tuple[float, float]:
-    """The same for the first and the second of each pair, with two sums side by side."""
-    first = second = other_first = other_second = 0.0
-    for k in range(1, size, 2):
-        at, other = 2 * (slots[k - 1] if slots else k - 1), 2 * (slots[k] if slots else k)
-        first += x[k - 1] * pairs[at]
-        second += x[k - 1] * pairs[at + 1]
-        other_first += x[k] * pairs[other]
-        other_second += x[k] * pairs[other + 1]
-    if size & 1:
-        at = 2 * (slots[size - 1] if slots else size - 1)
-        first += x[size - 1] * pairs[at]
-        second += x[size - 1] * pairs[at + 1]
-    return first + other_first, second + other_second
-
-
 def inner(x: Any, y: Any, size: int) -> float:
     """The inner product of two C arrays."""
     return _dot(x, y, size, cython.NULL)
@@ -126,23 +110,17 @@ class SparseVector:
             return _dot(values, vector, self.size, cython.NULL)
         return _dot(values, vector, self.size, cython.address(self.slots[0]))
 
-    def dots(self, pairs: Any) -> tuple[float, float]:
-        """The products with two vectors, whose entries alternate in one C array."""
-        values = cython.address(self.values[0])
+    def dots(self, first: Any, second: Any) -> tuple[float, float]:
+        values, size = cython.address(self.values[0]), self.size
         if self.dense:
-            return _dots(values, pairs, self.size, cython.NULL)
-        return _dots(values, pairs, self.size, cython.address(self.slots[0]))
+            return _dot(values, first, size, cython.NULL), _dot(values, second, size, cython.NULL)
+        slots = cython.address(self.slots[0])
+        return _dot(values, first, size, slots), _dot(values, second, size, slots)
 
     def add_to(self, vector: Any, factor: float) -> None:
         dense = self.dense
         for k in range(self.size):
             vector[k if dense else self.slots[k]] += factor * self.values[k]
-
-    def add_to_pairs(self, pairs: Any, first_factor: float, second_factor: float) -> None:
-        for k in range(self.size):
-            value, slot = self.values[k], self.slots[k]
-            pairs[2 * slot] += first_factor * value
-            pairs[2 * slot + 1] += second_factor * value
 
     def extend(self, slots: Any, values: Any, count: int) -> None:
         """Add the entries of two C arrays."""
@@ -161,7 +139,7 @@ class SparseVector:
         memcpy(cython.address(self.slots[0]), slots, count * cython.sizeof(cython.int))
         self.size = count
 
-    def prefetch_from(self, table: Any, columns: int) -> None:
-        """Start to load its rows of a C array. A slot that is none does no harm."""
+    def prefetch_from(self, vector: Any) -> None:
+        """Start to load its entries of a C array. A slot that is none does no harm."""
         for k in range(self.size):
-            prefetch(table + columns * self.slots[k])
+            prefetch(vector + self.slots[k])

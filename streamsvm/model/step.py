@@ -248,7 +248,7 @@ class AdaptiveStep(Step):
             self.energy = grown(self.energy, width)
 
     def expect(self, x: SparseVector) -> None:
-        x.prefetch_from(cython.address(self.energy[0]), 1)
+        x.prefetch_from(cython.address(self.energy[0]))
 
     def reached(
         self, base: Any, weights: list[Weights], base_weights: list[Weights], width: int

@@ -11,17 +11,13 @@ cdef double LEAST_SCALE, TINY
 cdef class Weights:
     cdef bint averaged, has_far_slots
     cdef readonly Places places
-    cdef object table
-    cdef public double[:] v, u
+    cdef public double[::1] v, u
     cdef public double scale, v_share, u_share, bias, mean_bias
     cdef SparseVector live
     cdef unsigned char[::1] is_live
     cdef double score, mean_score
 
-    @cython.locals(v="double[:]", u="double[:]")
-    cdef int _take(self, object table) except -1
-
-    @cython.locals(live=SparseVector, size=Py_ssize_t)
+    @cython.locals(v="double[::1]", u="double[::1]", live=SparseVector, size=Py_ssize_t)
     cdef int make_room(self, Py_ssize_t width, Py_ssize_t entries, bint shrinks) except -1
 
     cdef void expect(self, SparseVector upcoming) noexcept

@@ -25,8 +25,7 @@ class Weights:
 
     the latest iterate is  scale·v,  and the average of iterates is  v_share·v + u_share·u.
 
-    With two classes v and u are indexed by slot, and with many by the class's `places`. A row
-    needs both, so they are the columns of one `table`. Without an average, it has only v.
+    With two classes v and u are indexed by slot, and with many by the class's `places`.
     """
 
     STORED = "v u scale v_share u_share bias mean_bias places"
@@ -43,11 +42,6 @@ class Weights:
         self.restored()
 
     def restored(self) -> None:
-        self._take(np.column_stack([self.v, self.u] if self.averaged else [self.v]))
-
-    def _take(self, table: NDArray[np.float64]) -> None:
-        v, u = table[:, 0], table[:, 1] if self.averaged else np.zeros(len(table))
-        self.table, self.v, self.u = table, v, u
         self.live: Any = None
         """Under a penalty, the places where v is not 0. Until the first fold, its size is -1."""
 
@@ -55,7 +49,8 @@ class Weights:
         """Allocate all that a step on so many entries can need, in a model of this width."""
         size = width if self.places is None else self.places.make_room(width, entries)
         if size > len(self.v):
-            self._take(grown(self.table, size))
+            v, u = grown(self.v, size), grown(self.u, size)
+            self.v, self.u, self.live = v, u, None
         self.has_far_slots = self.places is not None and width > self.places.direct
         if shrinks and self.live is None:
             self.is_live = np.zeros(len(self.v), np.uint8)
@@ -64,7 +59,9 @@ class Weights:
             self.live = live
 
     def expect(self, upcoming: SparseVector) -> None:
-        upcoming.prefetch_from(cython.address(self.v[0]), 1 + self.averaged)
+        upcoming.prefetch_from(cython.address(self.v[0]))
+        if self.averaged:
+            upcoming.prefetch_from(cython.address(self.u[0]))
 
     def evaluate(self, z: SparseVector) -> None:
         """Set `score` and `mean_score` to w·z + b, for the latest iterate and for the average."""
@@ -75,9 +72,9 @@ class Weights:
             self._evaluate(z)
 
     def _evaluate(self, z: SparseVector) -> None:
-        assert z.is_within(len(self.v))
+        assert z.is_within(min(len(self.v), len(self.u)))
         if self.averaged:
-            by_v, by_u = z.dots(cython.address(self.v[0]))
+            by_v, by_u = z.dots(cython.address(self.v[0]), cython.address(self.u[0]))
             self.score = self.scale * by_v + self.bias
             self.mean_score = self.v_share * by_v + self.u_share * by_u + self.mean_bias
         else:
@@ -125,12 +122,10 @@ class Weights:
             self._add(amount / self.scale, direction)
 
     def _add(self, to_v: float, direction: SparseVector) -> None:
-        assert direction.is_within(len(self.v))
+        assert direction.is_within(min(len(self.v), len(self.u)))
+        direction.add_to(cython.address(self.v[0]), to_v)
         if self.averaged:
-            to_u = -to_v * self.v_share / self.u_share
-            direction.add_to_pairs(cython.address(self.v[0]), to_v, to_u)
-        else:
-            direction.add_to(cython.address(self.v[0]), to_v)
+            direction.add_to(cython.address(self.u[0]), -to_v * self.v_share / self.u_share)
         if self.live is not None and self.live.size >= 0:
             for k in range(direction.size):
                 self._enliven(direction.slots[k])
@@ -213,6 +208,5 @@ class Weights:
         if self.places is not None and width > self.places.direct:
             self.places.lay_out((v != 0) | (u != 0))
             v, u = self.places.gather(v), self.places.gather(u)
-        self.v, self.u = v, u
-        self.restored()
+        self.v, self.u, self.live = v, u, None
         self.scale = self.v_share = self.u_share = 1.0
