@@ -134,7 +134,7 @@ def challenger_rows(summary: Summary) -> list[tuple[str, ...]]:
     rows.append(("compared on", "", *(figure(one.compared) for one in challengers)))
     for name, title in (("accuracy_lead", "accuracy"), ("log_loss_lead", "log loss")):
         if any(leads := [getattr(one, name) for one in challengers]):
-            rows.append((f"lead in {title}", "", *(f"{x.lead:+.4f}" if x else "-" for x in leads)))
+            rows.append((f"lead in {title}", "", *(f"{x.lead:+z.4f}" if x else "-" for x in leads)))
             rows.append(("  more than chance?", "", *map(_verdict, leads)))
     return rows
 

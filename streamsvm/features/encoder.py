@@ -87,7 +87,7 @@ class Encoder:
         self.omits_zeros = False
         """Whether what the row leaves out is 0, and not missing."""
         self.upcoming = SparseVector()
-        """Slots that a reader expects in the next rows, so that a large model can load them early."""
+        """Slots that a reader expects in the next rows, which a large model loads early."""
         self.restored()
 
     def restored(self) -> None:

@@ -93,7 +93,7 @@ class MatrixReader(_NumberReader):
     def encode(self, i: int) -> None:
         width = self.block.shape[1]
         if width:
-            values = cython.address(self.block[i, 0])
+            values: Any = cython.address(self.block[i, 0])
             for k in range(0, width, 8):  # a later row loads while this one is learned
                 prefetch(values + k + max(width, AHEAD))
             if self._add_plain(cython.address(self.bound[0]), values, width):
@@ -126,7 +126,7 @@ class SparseReader(_NumberReader):
             if start < self.first or stop > self.first + self.tile.size:
                 self._fill_tile(start, max(stop, min(start + TILE, len(self.indices))))
             slots = cython.address(self.tile.slots[start - self.first])
-            values = cython.address(self.values[start])
+            values: Any = cython.address(self.values[start])
             for k in range(0, stop - start, 8):
                 prefetch(values + k + max(stop - start, AHEAD))
             if not self._add_plain(slots, values, stop - start):
@@ -134,7 +134,8 @@ class SparseReader(_NumberReader):
 
     def _fill_tile(self, first: int, last: int) -> None:
         self.tile.make_room(last - first)
-        slots, columns = cython.address(self.tile.slots[0]), cython.address(self.indices[first])
+        slots = cython.address(self.tile.slots[0])
+        columns: Any = cython.address(self.indices[first])
         for k in range(last - first):
             slots[k] = self.bound[columns[k]]
         for k in range(0, TILE, 16):

@@ -54,7 +54,9 @@ class Window:
         if self.tally.count == self.size:
             self.tally.add_all(truths, guesses, beyonds, count, -1)
         memcpy(truths, cython.address(verdicts.truths[first]), count * cython.sizeof(cython.short))
-        memcpy(guesses, cython.address(verdicts.guesses[first]), count * cython.sizeof(cython.short))
+        memcpy(
+            guesses, cython.address(verdicts.guesses[first]), count * cython.sizeof(cython.short)
+        )
         memcpy(beyonds, cython.address(verdicts.beyonds[first]), count)
         self.tally.add_all(truths, guesses, beyonds, count, 1)
         for k in range(count):

@@ -31,6 +31,7 @@ def scored(y, p, window=1000):
     scorecard = Scorecard(window, many=False)
     for truth, probability in zip(y.tolist(), p.tolist(), strict=True):
         scorecard.count(truth, probability > 0.5, 0.0, probability)
+    scorecard.settle()
     return scorecard
 
 
@@ -92,6 +93,18 @@ def test_merged_and_restored_parts_give_the_figures_of_the_whole(sizes, offset, 
         restore(part, snapshot(scored(y[start:stop], p[start:stop], window)))
         merged.merge(part, np.arange(2))
     assert merged.figures() == pytest.approx(scored(y, p, window).figures())
+
+
+@given(st.integers(1, 600), st.integers(1, 300), st.floats(-5, 5))
+def test_it_makes_no_difference_how_many_answers_are_counted_together(window, together, offset):
+    y, p = answers(1500, offset, 1)
+    scorecard = Scorecard(window, many=False)
+    for k, (truth, probability) in enumerate(zip(y.tolist(), p.tolist(), strict=True)):
+        scorecard.count(truth, probability > 0.5, 0.0, probability)
+        if k % together == 0:
+            scorecard.settle()
+    scorecard.settle()
+    assert pack(snapshot(scorecard)) == pack(snapshot(scored(y, p, window)))
 
 
 def test_a_run_judges_the_answers_that_it_served():

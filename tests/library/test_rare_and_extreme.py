@@ -144,3 +144,16 @@ def test_a_score_that_told_nothing_for_long_is_believed_once_it_does():
     low, high = model.predict_proba_many(np.array([[-1.0, 0, 0], [1.0, 0, 0]]))[:, 1]
     assert low < 0.1
     assert high > 0.9
+
+
+@pytest.mark.parametrize("share", [0.02, 0.15, 1])
+def test_a_feature_that_comes_late_soon_has_its_scale_and_is_centred_only_if_common(share):
+    random, model = np.random.default_rng(0), OnlineSVM()
+    model.learn_many(*matrix(5000))
+    X, y = matrix(int(100 / share), seed=1)
+    amounts = np.where(random.random(len(y)) < share, random.uniform(100, 300, len(y)), np.nan)
+    amounts[0] = 0.001
+    model.learn_many(np.column_stack([X, amounts]), y)
+    late = model.formula()["features"][5]
+    assert late["centre"] == pytest.approx(200 if share == 1 else 0, rel=0.1)
+    assert 1 / late["gain"] == pytest.approx(100 if share == 1 else 200, rel=0.25)

@@ -105,6 +105,35 @@ def test_a_word_that_does_come_again_is_learned_in_a_field_of_ids():
     assert "a=id9999" not in weights
 
 
+def test_phrases_that_never_come_again_leave_the_room_to_their_words():
+    rng = random.Random(0)
+    words = [[rng.randrange(300) for _ in range(4)] for _ in range(6000)]
+    cells = [" ".join(f"w{word}" for word in text) for text in words] + ["New York"] * 2
+    run = in_every_shape(
+        cells, [int(sum(word % 2 for word in text) > 2) for text in words] + [1, 1]
+    )
+    names = run.model._learner.encoder.vocabulary.names
+    assert sum(" " in name for name in names) == 2000 + 1
+    assert {"a=New York", *(f"a=w{word}" for word in range(300))} <= set(names)
+    assert run.model._learner.encoder.fields.seldom_repeating() == []
+
+
+def test_in_a_full_model_ids_stay_out_of_the_shared_slots():
+    run = new_run(max_features=4500)
+    send(run, *orders(5000))
+    assert run.summary().features == 4500
+    before = run.summary().hashed_values
+    send(run, *({"order": one["order"], "label": one["label"]} for one in orders(1000, seed=1)))
+    assert run.summary().hashed_values == before > 0
+
+
+def test_a_full_model_reads_texts_alike_in_every_shape():
+    rng = random.Random(0)
+    cells = [" ".join(f"w{rng.randrange(9000)}" for _ in range(n % 4 + 1)) for n in range(7000)]
+    run = in_every_shape(cells, [n % 2 for n in range(7000)], max_features=9000)
+    assert run.summary().hashed_values > 0
+
+
 def test_the_probation_outlasts_saving_and_merging():
     samples = [({"order": one["order"], "user": one["user"]}, one["label"]) for one in orders(4000)]
     half = train(OnlineSVM(), samples[:2100])

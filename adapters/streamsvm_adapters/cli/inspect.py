@@ -68,7 +68,7 @@ def _print(run: Run) -> None:
     if cuts := run.view.cuts():
         print("", table(cut_rows(cuts), left=0), sep="\n")
     weights = [
-        (weight_name(name, of, _NAME_WIDTH), f"{weight:+.4f}")
+        (weight_name(name, of, _NAME_WIDTH), f"{weight:+z.4f}")
         for name, of, weight in run.model.heaviest(_WEIGHTS)
     ]
     if weights:
