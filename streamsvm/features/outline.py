@@ -21,16 +21,17 @@ NAMED_NUMBERS = [fingerprint(name) for name in ("true", "false", "inf", "infinit
 LONGEST_MISSING = max(map(len, MISSING))
 MISSING_KEYS = [*map(fingerprint, sorted(MISSING)), *[0] * (48 - len(MISSING))]
 OPENS_MISSING = [any(word[:1] == chr(letter) for word in MISSING) for letter in range(128)]
-DIGIT, LETTER, MARK, COLON, SPACE = 1, 2, 4, 8, 16
+RUN, LETTER, MARK, COLON, SPACE = 1, 1 << 8, 1 << 16, 1 << 24, 1 << 32
+"""Five counters in one integer. A digit adds to RUN if it begins a run of digits."""
 
 
-def _sort(letter: str) -> int:
+def _tally(letter: str) -> int:
     if letter.isalnum():  # an e may be part of a number
-        return DIGIT if letter.isdigit() else 0 if letter in "eE" else LETTER
-    return {":": COLON, " ": SPACE}.get(letter, MARK)
+        return RUN if letter.isdigit() else 0 if letter in "eE" else LETTER
+    return MARK + {":": COLON, " ": SPACE}.get(letter, 0)
 
 
-SORTS = [_sort(chr(letter)) for letter in range(128)]
+TALLIES = [_tally(chr(letter)) for letter in range(128)]
 
 
 def is_not_as_written(text: Any, size: int) -> bool:
@@ -93,13 +94,12 @@ def _is_digit(letter: int) -> bool:
 
 def _has_the_parts(text: Any, size: int) -> bool:
     """Whether its digits, letters and marks could make a number or a time."""
-    runs_of_digits = marks = met = previous = 0
+    total = previous = 0
     for at in range(min(size, LONGEST_TIME)):  # the start of a longer one tells enough
-        sort = SORTS[text[at]]
-        runs_of_digits += sort & ~previous & DIGIT
-        marks += sort >= MARK
-        met, previous = met | sort, sort
-    letters, colons, spaces = met & LETTER, met & COLON, met & SPACE
+        tally = TALLIES[text[at]]
+        total, previous = total + tally - (tally & previous & 1), tally
+    runs_of_digits, letters, marks = total & 255, total >> 8 & 255, total >> 16 & 255
+    colons, spaces = total >> 24 & 255, total >> 32
     if not (spaces or _is_digit(text[0]) or text[0] == ord(".")):
         return False
     may_be_number = letters == 0 and spaces == 0 and runs_of_digits <= 3

@@ -34,7 +34,5 @@ cdef class TokenizedTexts(Texts):
     @cython.locals(i=Py_ssize_t, at=Py_ssize_t, size=Py_ssize_t)
     cdef void _tokenize(self, Tokens tokens) noexcept nogil
 
-    @cython.locals(k=Py_ssize_t, at=Py_ssize_t, end=int, key=uint64_t)
+    @cython.locals(k=Py_ssize_t, at=Py_ssize_t, end=int, count=int, is_new=int, key=uint64_t)
     cdef inline int _add_row(self, int row, const uint64_t* keys, Py_ssize_t size) noexcept nogil
-
-    cdef inline int _new_code(self, uint64_t key) noexcept nogil

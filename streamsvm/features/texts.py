@@ -93,8 +93,9 @@ class TokenizedTexts(Texts):
     def _add_row(self, row: int, keys: Any, size: int) -> int:
         """Give codes to a row's tokens, and return where they end."""
         end: int = self.ends[row]
+        count = self.count
         if size == 1:  # most such rows are the entries of a dictionary, and do not come again
-            self.codes[end] = self._new_code(keys[0])
+            self.codes[end], self.keys[count], self.count = count, keys[0], count + 1
             return end + 1
         for k in range(size):
             prefetch(cython.address(self.recent[keys[k] * GOLDEN >> self.shift]))
@@ -105,14 +106,12 @@ class TokenizedTexts(Texts):
             while (self.recent[at].row == row) & (self.recent[at].key != key):
                 at = (at + 1) & (self.recent.shape[0] - 1)
             entry: Any = cython.address(self.recent[at])
-            if entry.row < 0 or entry.key != key:
-                entry.key, entry.code = key, self._new_code(key)
-            self.codes[end] = entry.code
+            # No processor can foresee which words are new, so nothing branches on that.
+            is_new = (entry.row < 0) | (entry.key != key)
+            entry.key = self.keys[count] = key
+            entry.code = self.codes[end] = count & -is_new | entry.code & is_new - 1
+            count += is_new
             end += entry.row != row
             entry.row = row
+        self.count = count
         return end
-
-    def _new_code(self, key: int) -> int:
-        self.keys[self.count] = key
-        self.count += 1
-        return self.count - 1

@@ -9,7 +9,7 @@ cdef extern from "Python.h" nogil:
     bint is_space "Py_UNICODE_ISSPACE"(unsigned int letter)
 
 cdef int LONGEST
-cdef unsigned char[128] IN_WORD
+cdef unsigned char[256] LOWER, IN_WORD
 
 @cython.locals(lower=cython.uint)
 cdef inline unsigned int _in_word(unsigned int letter) noexcept nogil
@@ -18,22 +18,35 @@ cdef inline unsigned int _in_word(unsigned int letter) noexcept nogil
 @cython.final
 cdef class Tokens:
     cdef uint64_t[::1] keys
-    cdef int[::1] word_ends
-    cdef Py_ssize_t size, start, stop
+    cdef int[::1] edges
+    cdef unsigned int[::1] letters
+    cdef uint64_t[8] after
+    cdef Py_ssize_t size, words, start, stop
     cdef bint ignores_case, has_phrase
 
     cdef int make_room(self, Py_ssize_t letters) except -1
 
-    @cython.locals(key=uint64_t, at=Py_ssize_t, letter=cython.uint, several=bint)
+    @cython.locals(key=uint64_t, at=Py_ssize_t, is_category=bint)
     cdef void scan(
         self, uint64_t prefix, const void* text, int width, Py_ssize_t start, Py_ssize_t stop
     ) noexcept nogil
 
-    @cython.locals(
-        key=uint64_t, mask=uint64_t, length=int, at=Py_ssize_t, size=Py_ssize_t, stop=Py_ssize_t,
-        letter=cython.uint, goes_on=uint64_t,
-    )
-    cdef inline void _scan_words(self, uint64_t prefix, const void* text, int width) noexcept nogil
+    @cython.locals(lower=cython.uint)
+    cdef inline unsigned int _in_category(self, unsigned int letter) noexcept nogil
 
-    @cython.locals(at=Py_ssize_t, start=Py_ssize_t, stop=Py_ssize_t)
+    @cython.locals(
+        key=uint64_t, at=Py_ssize_t, start=Py_ssize_t, length=Py_ssize_t, count=Py_ssize_t,
+        within=Py_ssize_t, written=cython.uint, letter=cython.uint,
+    )
+    cdef inline uint64_t _find_words(
+        self, uint64_t prefix, const void* text, int width, bint is_category
+    ) noexcept nogil
+
+    @cython.locals(key=uint64_t, word=Py_ssize_t, length=Py_ssize_t, at=Py_ssize_t)
+    cdef inline void _add_words(self, uint64_t prefix) noexcept nogil
+
+    @cython.locals(length=int)
+    cdef inline int _length(self, Py_ssize_t word) noexcept nogil
+
+    @cython.locals(at=Py_ssize_t, word=Py_ssize_t)
     cdef str spell(self, Py_ssize_t k, const void* text, int width)
