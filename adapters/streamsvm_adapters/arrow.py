@@ -2,6 +2,7 @@
 
 import logging
 from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
@@ -26,33 +27,49 @@ _PLAIN_NUMBERS = {pa.type_for_alias(name).id for name in ("float32", "float64", 
 log = logging.getLogger(__name__)
 
 
+@dataclass
+class Memory:
+    """What lasts from one batch of a file to the next."""
+
+    noticed: set[str] = field(default_factory=set)
+    """The columns that were left out."""
+    dictionaries: dict[str, tuple[pa.Array, TokenizedTexts]] = field(default_factory=dict)
+    """Each column's last one. While it stays the same object, a model looks it up only once."""
+
+    def dictionary(self, name: str, texts: pa.Array) -> TokenizedTexts:
+        if name not in self.dictionaries or not texts.equals(self.dictionaries[name][0]):
+            self.dictionaries[name] = texts, _texts(name, texts)
+        return self.dictionaries[name][1]
+
+
 def table(
     batch: pa.RecordBatch,
     schema: Schema,
-    noticed: set[str] | None = None,
+    memory: Memory | None = None,
     apart: Iterable[Placed] = (),
 ) -> Table:
     """The rows of `batch`, as the same records in JSON would give them.
 
     A struct's fields become columns with dotted names. Ignored columns are empty. Those that
-    cannot be features are left out: each gets a notice once, and is added to `noticed`.
+    cannot be features are left out: with a `memory`, each gets a notice once.
     `apart` has further columns, in order, which are converted already.
     """
     columns: dict[str, Column] = {}
-    outermost = _named(batch, schema)
+    outermost, kept = _named(batch, schema), memory or Memory()
     for place, name, numbers in apart:
         outermost.insert(place, (name, Numbers(numbers), Use.FEATURE))
     for name, array, use in _leaves(outermost, schema):
         if name in columns:
             raise StreamsvmError(f"two columns are named {quote(name)}")
         try:
-            columns[name] = array if isinstance(array, Numbers) else _column(name, array, use)
+            is_ready = isinstance(array, Numbers)
+            columns[name] = array if is_ready else _column(name, array, use, kept)
         except (pa.ArrowException, ValueError, KeyError, OverflowError) as error:
             fault = f"the column {quote(name)} ({array.type}) cannot be read: {error}"
             if use is Use.ROLE:
                 raise StreamsvmError(fault) from None
-            if noticed is not None and name not in noticed:
-                noticed.add(name)
+            if memory and name not in memory.noticed:
+                memory.noticed.add(name)
                 log.warning("%s; it is left out", fault)
     return Table(columns, batch.num_rows)
 
@@ -93,14 +110,14 @@ def _leaves(columns: list[tuple[str, Any, Use]], schema: Schema) -> Iterator[tup
     for name, array, use in columns:
         is_split = isinstance(array, pa.StructArray) and not is_spark_vector(array.type.names)
         if is_split and use is not Use.IGNORED:
-            inner = [f"{name}.{field.name}" for field in array.type]
+            inner = [f"{name}.{one.name}" for one in array.type]
             batch = pa.RecordBatch.from_arrays(array.flatten(), inner)
             yield from _leaves(_named(batch, schema), schema)
         else:
             yield name, array, use
 
 
-def _column(name: str, array: pa.Array, use: Use) -> Column:
+def _column(name: str, array: pa.Array, use: Use, memory: Memory) -> Column:
     if use is Use.IGNORED:
         return Values([], np.full(len(array), -1, np.intc))
     if array.type == pa.uuid():
@@ -113,7 +130,7 @@ def _column(name: str, array: pa.Array, use: Use) -> Column:
         array = array.cast(pa.string())
     if types.is_dictionary(array.type):
         if not _seldom_repeats(array):
-            return _coded(name, array, use)
+            return _coded(name, array, use, memory)
         array = array.dictionary_decode()
     if types.is_decimal(array.type) and array.type.scale > 0:
         array = array.cast(pa.string()).cast(pa.float64())  # a direct cast rounds twice
@@ -126,7 +143,7 @@ def _column(name: str, array: pa.Array, use: Use) -> Column:
         letters = np.frombuffer(data or b"", np.uint8)[bounds[0] : bounds[-1]]
         if 2 * np.count_nonzero(letters > 127) < len(array):  # mostly ASCII, the quick kind
             return _texts(name, array)
-    return _coded(name, array.dictionary_encode(), use)
+    return _coded(name, array.dictionary_encode(), use, memory)
 
 
 def _is_binary(kind: pa.DataType) -> bool:
@@ -166,10 +183,10 @@ def _texts(name: str, texts: pa.Array) -> TokenizedTexts:
     return TokenizedTexts(name, _bounds(texts), texts.buffers()[2])
 
 
-def _coded(name: str, array: pa.DictionaryArray, use: Use) -> Values | CodedTexts:
+def _coded(name: str, array: pa.DictionaryArray, use: Use, memory: Memory) -> Values | CodedTexts:
     distinct, codes = array.dictionary, _codes(array.indices)
     if types.is_string(distinct.type) and len(distinct) and use is not Use.ROLE:
-        return CodedTexts(_texts(name, distinct), codes)
+        return CodedTexts(memory.dictionary(name, distinct), codes)
     return Values(_python(distinct), codes)
 
 
@@ -208,7 +225,7 @@ def _python(array: pa.Array) -> list[Any]:
 def _as_in_json(kind: pa.DataType) -> pa.DataType:
     """`kind` with what JSON lacks as JSON would have it: times and bytes as text."""
     if types.is_struct(kind):
-        return pa.struct([field.with_type(_as_in_json(field.type)) for field in kind])
+        return pa.struct([one.with_type(_as_in_json(one.type)) for one in kind])
     if types.is_map(kind):
         return pa.map_(pa.string(), _as_in_json(kind.item_type))
     if isinstance(kind, pa.BaseExtensionType):

@@ -2,9 +2,12 @@
 
 import random
 
+import pyarrow as pa
 import pytest
 
-from streamsvm_adapters import read
+from streamsvm.records.schema import Schema
+from streamsvm.settings import Rules
+from streamsvm_adapters import arrow, read
 from tests.files.samples import as_csv, as_jsonl, as_parquet, learn, learn_messages, state
 
 
@@ -36,6 +39,18 @@ def test_words_may_repeat_after_many_distinct_ones(name, write, save, only_in_bu
     rows = [{"label": n % 2, "a": word} for n, word in enumerate([*words, None, *words[::-1]])]
     expected = learn_messages(as_jsonl(rows).splitlines())
     assert learn(save(name, write(rows))).model == state(expected)
+
+
+def test_batches_share_a_dictionary_until_it_changes():
+    memory, schema = arrow.Memory(), Schema(Rules())
+
+    def dictionary(words):
+        column = pa.DictionaryArray.from_arrays(pa.array([0, 1] * 5, pa.int32()), words)
+        return arrow.table(pa.record_batch({"a": column}), schema, memory).columns["a"].dictionary
+
+    first = dictionary(["red", "blue"])
+    assert dictionary(["red", "blue"]) is first
+    assert dictionary(["red", "blur"]).as_list() == ["red", "blur"]
 
 
 def test_vw_names_that_are_nearly_alike_stay_apart(save):

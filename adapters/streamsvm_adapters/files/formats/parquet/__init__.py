@@ -41,7 +41,7 @@ def _batches(name: str, file: pa.OSFile, done: int, context: Context) -> Iterato
     if groups.metadata.num_columns > MAX_FIELDS:
         limit = f"the limit is {MAX_FIELDS:,}"
         raise StreamsvmError(f"{name} has {groups.metadata.num_columns:,} columns; {limit}")
-    noticed: set[str] = set()
+    memory = arrow.Memory()
     head = None
     with closing(groups.parts(done, context.block_size)) as parts:
         for first, part in parts:
@@ -49,9 +49,9 @@ def _batches(name: str, file: pa.OSFile, done: int, context: Context) -> Iterato
                 stored = start.stored
                 for ignored in groups.ignored:
                     stored = stored.append_column(ignored, pa.nulls(len(stored)))
-                head = Head(arrow.table(stored, schema, noticed, start.numbers))
+                head = Head(arrow.table(stored, schema, memory, start.numbers))
                 del start, stored
-            table = arrow.table(part.stored, schema, noticed, part.numbers)
+            table = arrow.table(part.stored, schema, memory, part.numbers)
             share = (first + len(table)) / groups.metadata.num_rows
             yield ParquetBatch(table, head=head, file=name, first=first, share=share, table=table)
             head = None
