@@ -4,9 +4,10 @@ So a renamed, copied or compressed file is not learned again, and a new file und
 """
 
 import os
-import zlib
 from collections import defaultdict
 from typing import NamedTuple
+
+from zlib_ng.zlib_ng import crc32  # that of zlib, several times as fast
 
 _OPENING = 2**16
 _ENDS = 2**23
@@ -21,8 +22,8 @@ class Digest(NamedTuple):
     """The checksum of the very first of them, which rules most other files out at once."""
 
     def extended(self, data: bytes) -> "Digest":
-        opening = zlib.crc32(data[: max(_OPENING - self.size, 0)], self.opening)
-        return Digest(self.size + len(data), zlib.crc32(data, self.checksum), opening)
+        opening = crc32(data[: max(_OPENING - self.size, 0)], self.opening)
+        return Digest(self.size + len(data), crc32(data, self.checksum), opening)
 
     @classmethod
     def of_ends(cls, path: str) -> "Digest":
@@ -66,7 +67,7 @@ class Ledger:
     def candidates(self, start: bytes) -> list[tuple[int, Digest]]:
         """The marks that may be in a file that begins with `start`, the nearest first."""
         sizes = {index: min(mark.digest.size, _OPENING) for index, mark in self._free.items()}
-        openings = {size: zlib.crc32(start[:size]) for size in set(sizes.values())}
+        openings = {size: crc32(start[:size]) for size in set(sizes.values())}
         digests = ((index, mark.digest) for index, mark in self._free.items())
         found = [(i, digest) for i, digest in digests if digest.opening == openings[sizes[i]]]
         return sorted(found, key=lambda one: one[1].size)
