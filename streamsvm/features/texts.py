@@ -47,7 +47,7 @@ class TokenizedTexts(Texts):
         rows = len(self)
         letters, longest = self.offsets[rows] - self.offsets[0], self._longest()
         self.ends, self.sorts = np.empty(rows + 1, np.intc), np.empty(rows + 1, np.uint8)
-        self.has_phrase = np.zeros(rows + 1, np.uint8)
+        self.has_phrase = np.empty(rows + 1, np.uint8)
         most = 2 * rows + letters // 2 + 1
         self.codes: Any = np.empty(most, np.intc)
         self.keys: Any = np.empty(most, np.uint64)
@@ -83,7 +83,7 @@ class TokenizedTexts(Texts):
             start, stop = self.offsets[i], self.offsets[i + 1]
             size = stop - start
             if not _is_ascii(text + start, size) or is_not_as_written(text + start, size):
-                self.sorts[i], self.ends[i + 1] = OTHER, self.ends[i]
+                self.sorts[i], self.has_phrase[i], self.ends[i + 1] = OTHER, False, self.ends[i]
             else:
                 tokens.scan(self.prefix, text, 1, start, stop)
                 self.sorts[i] = ASCII if outline(text + start, size) else PLAIN_WORD

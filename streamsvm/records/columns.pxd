@@ -15,8 +15,8 @@ cdef class Numbers(Column):
     cpdef object get(self, Py_ssize_t i)
 
 
-@cython.locals(checked="const int[::1]", i=Py_ssize_t, lowest=int, highest=int)
-cdef const int[::1] _checked(object codes, Py_ssize_t count)
+@cython.locals(checked="const int[::1]", i=Py_ssize_t, signs=int)
+cdef const int[::1] _checked(object codes, int count)
 
 
 cdef class Values(Column):

@@ -42,10 +42,10 @@ class Numbers(Column):
 def _checked(codes: Any, count: int) -> Any:
     """As C integers, each of which is -1 or below `count`."""
     checked = np.ascontiguousarray(codes, np.intc)
-    lowest = highest = -1
+    signs = 0
     for i in range(len(checked)):  # numpy would give up the GIL, which is slow to get back
-        lowest, highest = min(lowest, checked[i]), max(highest, checked[i])
-    if lowest < -1 or highest >= count:
+        signs |= (checked[i] + 1) | (count - 1 - checked[i])
+    if signs < 0:
         raise IndexError("a code has no value")
     return checked
 

@@ -52,7 +52,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
 
 
 def _run(arguments: Sequence[str]) -> int:
-    name = _command_name(arguments[:1])
+    name = arguments[0] if arguments and arguments[0] in COMMANDS else _command_name(arguments[:1])
     if name in ("replay", "predict"):
         # The thread that reads files needs the GIL briefly after each scan, and idles until then.
         sys.setswitchinterval(0.00005)

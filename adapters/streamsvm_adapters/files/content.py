@@ -126,7 +126,7 @@ class Content:
 
     def _from_disk(self) -> bytes:
         """On to a line's end if one is near, so that a text's chunk is a block as it stands."""
-        following = os.pread(self._file.fileno(), _NEAR, self._file.tell() + self._size - 1)
+        following = os.pread(self._file.fileno(), _NEAR, self.taken + self._size - 1)
         return self._file.read(self._size + max(following.find(b"\n"), 0))
 
     def _from_pipe(self) -> bytes | None:

@@ -31,14 +31,15 @@ class Interner:
         homes: Any
 
     def __init__(self, tokens: int = 64, size: int = 1024) -> None:
-        """With room at first for this many tokens, and for this many bytes of them."""
+        """With room at first to look up this many tokens, and to keep this many bytes of them."""
         self.count = 0
         self.oldest = 0
         """How many tokens came before `start_anew`. Their entries count as empty."""
         self.text: Any = np.empty(size + SHORT, np.uint8)
-        self.starts: Any = np.empty(tokens + 2, np.intc)
+        room = max(tokens, size // 16) + 1
+        self.starts: Any = np.empty(room + 1, np.intc)
         """Where each token starts in `text`, and then where the last one ends."""
-        self.groups: Any = np.empty(tokens + 1, np.intc)
+        self.groups: Any = np.empty(room, np.intc)
         self.starts[0] = 0
         self.table: Any = np.zeros(0, ENTRY)
         self._make_table(2 << max(tokens - 1, 1).bit_length())

@@ -59,10 +59,11 @@ class BulkReader:
     def _distinct(self, name: str, cells: Texts) -> Texts | list[str]:
         """A column's distinct cells. They stay bytes unless Python has to see them."""
         spelling = self._layout.spellings.get(name)
-        is_respelled = isinstance(spelling, DateOrder) or (
-            spelling is not None and (spelling.unit or _may_hold_numbers(cells))
-        )
-        if is_respelled or self._layout.uses[name] is Use.ROLE:
+        if (
+            self._layout.uses[name] is Use.ROLE
+            or isinstance(spelling, DateOrder)
+            or (spelling is not None and (spelling.unit or _may_hold_numbers(cells)))
+        ):
             return self._layout.respelled(name, cells.as_list())
         return TokenizedTexts(name, cells.offsets, cells.data)
 

@@ -35,7 +35,7 @@ class Spelling(NamedTuple):
 
     def marks(self, cell: str) -> str:
         """The decimal marks under which `cell` is a number: none, one or both."""
-        return _marks(self._bare(cell))
+        return "" if self._is_word(cell) else _marks(self._bare(cell))
 
     def respell(self, cells: list[str]) -> list[str]:
         """Each cell as Python spells that number, or unchanged if it is none or could be two."""
@@ -44,12 +44,15 @@ class Spelling(NamedTuple):
         return list(map(self._respelled, cells))
 
     def _respelled(self, cell: str) -> str:
-        if not self.unit and _WORDY.search(cell):
+        if self._is_word(cell):
             return cell
         text = self._bare(cell)
         marks = [mark for mark in _marks(text) if self.mark in (mark, None)]
         readings = {text.translate(_TO_PYTHON[mark]) for mark in marks}
         return readings.pop() if len(readings) == 1 else cell
+
+    def _is_word(self, cell: str) -> bool:
+        return not self.unit and bool(_WORDY.search(cell))
 
     def _bare(self, cell: str) -> str:
         text = cell.replace(self.unit, "", 1).strip()
