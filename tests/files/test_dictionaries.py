@@ -64,3 +64,12 @@ def test_vw_names_that_are_nearly_alike_stay_apart(save):
 def test_a_libsvm_index_is_repeated_only_within_its_own_line(replayed):
     lines = ["1 5:1 3:1 4:1", "0 4:1 5:1 3:1", "1 2:1 9:1 1:1 9:1", "0 1:1 1:2", "1 9:1 1:1 2:1"]
     assert replayed("a.libsvm", "\n".join(lines)).lines == [3, 4]
+
+
+@pytest.mark.parametrize("letters", ["aB", "éÀ", "σΔ"])
+def test_a_word_of_any_length_is_one_feature_in_every_text(letters, save):
+    words = [(letters * 60)[:length] for length in (1, 7, 8, 9, 16, 17, 99, 100, 101, 120)]
+    texts = [f"{'-' * 100} {word}{end}" for word in words for end in ("", ", x")]
+    rows = [{"label": n % 2, "a": text} for n, text in enumerate(texts * 5)]
+    names = learn(save("a.csv", as_csv(rows))).run.model.weights
+    assert sorted(names) == sorted({f"a={word.lower()[:100]}" for word in [*words, "x"]})

@@ -31,7 +31,7 @@ cdef class Grid:
     @cython.locals(part=Py_ssize_t)
     cdef int finish(self) except -1 nogil
 
-    @cython.locals(row=Py_ssize_t, sample=Py_ssize_t)
+    @cython.locals(row=Py_ssize_t, sample=Py_ssize_t, rest=Py_ssize_t)
     cdef int _give_codes(self, Py_ssize_t part) except -1 nogil
 
     cpdef object column(self, Py_ssize_t part, object decode)

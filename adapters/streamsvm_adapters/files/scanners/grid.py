@@ -83,9 +83,10 @@ class Grid:
         codes: Pointer = cython.address(self.codes[part, 0])
         sample = min(SAMPLE, self.rows)
         self.words.start_anew()
-        self.words.give_codes(0, tokens, codes, sample)
+        self.words.give_codes(tokens, codes, cython.NULL, sample)
         if 32 * (self.words.count - self.firsts[part]) <= 31 * sample:
-            return self.words.give_codes(0, tokens + sample, codes + sample, self.rows - sample)
+            rest = self.rows - sample
+            return self.words.give_codes(tokens + sample, codes + sample, cython.NULL, rest)
         for row in range(sample, self.rows):
             if codes[row] >= 0:
                 codes[row] = self.words.add(0, tokens[row], codes[row])

@@ -52,9 +52,11 @@ cdef class Interner:
 
     @cython.locals(
         k=Py_ssize_t, now=Py_ssize_t, home=Py_ssize_t, key=Word, size=int, shift=int, oldest=int,
-        is_alike=bint,
+        group=int, is_alike=bint,
     )
-    cdef int give_codes(self, int group, const Word* tokens, int* sizes, Py_ssize_t count) except -1 nogil
+    cdef int give_codes(
+        self, const Word* tokens, int* sizes, const int* groups, Py_ssize_t count
+    ) except -1 nogil
 
     @cython.locals(sort=int, at=Py_ssize_t, is_alike=bint, code=int)
     cdef int _code_by_key(self, Word key, int group, Word token, int size) except -1 nogil

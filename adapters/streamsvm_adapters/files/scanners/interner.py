@@ -63,8 +63,9 @@ class Interner:
         token = packed(start, size, limit) if size else 0
         return self._code_by_key(_key(token, size), group, token, size)
 
-    def give_codes(self, group: int, tokens: Pointer, sizes: Pointer, count: int) -> int:
-        """Replace the size of each `packed` token by its code. A negative size stays.
+    def give_codes(self, tokens: Pointer, sizes: Pointer, groups: Pointer, count: int) -> int:
+        """Replace the size of each `packed` token by its code. A negative size stays. Without
+        `groups`, all are in group 0.
 
         They are looked up many at a time, so that their waits for memory overlap.
         """
@@ -74,18 +75,19 @@ class Interner:
             shift, oldest, now = self.shift, self.oldest, min(count, AT_ONCE)
             for k in range(now):
                 keys[k] = key = _key(tokens[k], sizes[k])
-                homes[k] = home = _home(key, group, shift)
+                homes[k] = home = _home(key, groups[k] if groups else 0, shift)
                 prefetch(table + home)
             for k in range(now):
                 # If the table has grown meanwhile, this is merely a poor place to look first.
                 entry: Pointer = cython.address(self.table[homes[k]])
-                key, size = keys[k], sizes[k]
+                key, size, group = keys[k], sizes[k], groups[k] if groups else 0
                 is_alike = entry.key == key and entry.sort == _sort(group, size)
                 if likely(is_alike and entry.code >= oldest and 0 <= size <= SHORT):
                     sizes[k] = entry.code - oldest
                 elif size >= 0:
                     sizes[k] = self._code_by_key(key, group, tokens[k], size)
             tokens, sizes, count = tokens + now, sizes + now, count - now
+            groups += now if groups else 0
         return 0
 
     def _code_by_key(self, key: int, group: int, token: int, size: int) -> int:

@@ -15,6 +15,7 @@ cdef Py_ssize_t _small_index(Bytes p, Bytes end, Py_ssize_t largest) noexcept no
 
 cdef inline Bytes _past_spaces(Bytes p) noexcept nogil
 
+cdef bint _is_qid(Bytes p) noexcept nogil
 cdef bint _is_tag(Bytes p, Bytes bar) noexcept nogil
 
 @cython.locals(p=Bytes)
@@ -30,6 +31,7 @@ cdef Py_ssize_t MAX_RECORD_BYTES, MAX_NAME, MAX_FIELDS, MOST_NAME_BYTES, ENTRY_B
 @cython.final
 cdef class SparseLines:
     cdef Word[AT_ONCE] waiting
+    cdef int[AT_ONCE] waiting_spaces
     cdef char[16] ordinal
     cdef readonly Interner names, spaces, words
     cdef readonly long long[::1] indptr
@@ -73,13 +75,13 @@ cdef class SparseLines:
     )
     cdef int _namespaces(self, Bytes p) except -1 nogil
 
-    cdef inline bint _is_row_empty(self) noexcept nogil
+    cdef inline bint _is_first(self, int waiting) noexcept nogil
 
     @cython.locals(entry=Py_ssize_t)
     cdef Bytes _numbered_first(self, Bytes p) except NULL nogil
 
     @cython.locals(k=Py_ssize_t, row=int, code=int, earlier=int, is_new=bint)
-    cdef int _add_waiting(self, int space, int count) except -1 nogil
+    cdef int _add_waiting(self, int count) except -1 nogil
 
     @cython.locals(known=int, code=int)
     cdef int _space(self, Bytes name, Py_ssize_t size) except -1 nogil

@@ -51,6 +51,7 @@ class SparseLines:
     if TYPE_CHECKING:
         waiting: Any
         """Names that are yet to be looked up, packed. Their sizes and values follow the entries."""
+        waiting_spaces: Any
         ordinal: Any
         last_rows: Any
         """By the low bits of a code, the last row that had such a name, in any scan."""
@@ -130,9 +131,7 @@ class SparseLines:
             self.at = p = self._numbered(p)
             if p[0] == ord("\n") or p[0] == ord("#"):
                 return SOUND
-            if not (
-                p[0] == ord("q") and p[1] == ord("i") and p[2] == ord("d") and p[3] == ord(":")
-            ):
+            if not _is_qid(p):
                 return REPEATED if self.is_repeated else BAD_FEATURE
             p = _past_spaces(end_of_word(p, self.limit, ord("#"), ord("#")))
 
@@ -208,12 +207,11 @@ class SparseLines:
             if not likely(p[0] != ord("|")):
                 if after == cython.NULL:
                     return BAD_FEATURE
-                count = self._add_waiting(space, count) if count else 0
                 space_size, scale, unnamed = end - p, value, 0
                 if space_size <= 4 * MAX_NAME:  # or else its first feature is refused
                     space = self._space(p + 1, space_size - 1)
                 p = _past_spaces(after)
-                if space == 0 and scale == 1 and space_size < 64 and self._is_row_empty():
+                if space == 0 and scale == 1 and space_size < 64 and self._is_first(count):
                     p = self._numbered_first(p)
                 continue
             if likely(after != cython.NULL):
@@ -233,29 +231,31 @@ class SparseLines:
                 size = snprintf(self.ordinal, 16, "%d", unnamed)
                 ordinal: Pointer = cython.cast(cython.p_uchar, self.ordinal)
                 token, unnamed = packed(ordinal, size, ordinal + size), unnamed + 1
-            self.waiting[count] = token
+            self.waiting[count], self.waiting_spaces[count] = token, space
             self.indices[self.size + count], self.values[self.size + count] = size, value
-            count = count + 1 if likely(count + 1 < AT_ONCE) else self._add_waiting(space, AT_ONCE)
+            count = count + 1 if likely(count + 1 < AT_ONCE) else self._add_waiting(AT_ONCE)
             p = _past_spaces(after)
-        self._add_waiting(space, count)
+        self._add_waiting(count)
         return SOUND
 
-    def _is_row_empty(self) -> bool:
-        return bool(self.size == self.indptr[self.row])
+    def _is_first(self, waiting: int) -> bool:
+        """Whether the next feature is its row's first."""
+        return bool(self.size + waiting == self.indptr[self.row])
 
     def _numbered_first(self, p: Pointer) -> Pointer:
-        """Many files of VW text are LIBSVM with a bar, and can be read as quickly."""
+        """Many files of VW text are LIBSVM with a bar, and can be read as quickly. It is for
+        namespaces with short names, so that no feature's name can be too long."""
         self.highest = -1
         p = self._numbered(p)
         for entry in range(self.indptr[self.row], self.size if p[0] != ord("\n") else 0):
             self.last_rows[self.indices[entry] & 4095] = self.row
         return p
 
-    def _add_waiting(self, space: int, count: int) -> int:
+    def _add_waiting(self, count: int) -> int:
         """Returns how many wait then: none."""
         codes: Pointer = cython.address(self.indices[self.size])
         values: Pointer = cython.address(self.values[self.size])
-        self.names.give_codes(space, self.waiting, codes, count)
+        self.names.give_codes(self.waiting, codes, self.waiting_spaces, count)
         self._note_new_names()
         row = self.row
         for k in range(count):
@@ -301,6 +301,10 @@ class SparseLines:
         self.indices[self.size] = code
         self.values[self.size] = value
         self.size += 1
+
+
+def _is_qid(p: Pointer) -> bool:
+    return bool(p[0] == ord("q") and p[1] == ord("i") and p[2] == ord("d") and p[3] == ord(":"))
 
 
 def _small_index(p: Pointer, end: Pointer, largest: int) -> int:
