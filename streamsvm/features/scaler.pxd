@@ -7,12 +7,14 @@ from streamsvm.features.vector cimport SparseVector, prefetch
 
 cdef double CLIP, TAIL, LIMIT, CENTRED_SIZE, FIRST_SIZE, BLOCK, MEMORY, MISFIT, HASTE, NEGLIGIBLE, ENOUGH
 cdef Py_ssize_t STRETCH
+cdef int INDICATOR, WATCHED, SETTLED
 
 cdef struct Feature:
     double centre, gain, seen, total, total_size, low, high, count, centred, since, settled
 
 cdef double _clip(double value, double bound) noexcept
 cdef double _inverse(double scale) noexcept
+cdef int _state(Feature* f) noexcept
 
 
 @cython.final
@@ -24,13 +26,9 @@ cdef class Scaler:
     cdef Py_ssize_t width, watched
     cdef Feature[::1] features
     cdef double[::1] centres, gains
-    cdef signed char[::1] masks
-    cdef unsigned char[::1] is_settled
+    cdef signed char[::1] states
 
-    @cython.locals(
-        centres="double[::1]", gains="double[::1]", masks="signed char[::1]",
-        is_settled="unsigned char[::1]",
-    )
+    @cython.locals(centres="double[::1]", gains="double[::1]", states="signed char[::1]")
     cdef int _take(self, object table) except -1
 
     cdef int make_room(self, Py_ssize_t width) except -1
@@ -48,7 +46,7 @@ cdef class Scaler:
     cdef inline double _bent(self, double value) noexcept
 
     @cython.locals(slot=Py_ssize_t)
-    cdef void expect(self, SparseVector upcoming) noexcept
+    cdef void expect(self, SparseVector upcoming, bint are_numbers) noexcept
 
     cdef inline void _expect_block(self, Py_ssize_t slot) noexcept
 

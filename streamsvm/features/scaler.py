@@ -28,8 +28,10 @@ MISFIT = 32.0  # a block this many times too large or too small does not fit the
 HASTE = 0.95  # what is left of its memory after each block that lies in the tails
 NEGLIGIBLE = 0.001  # one that spans less than this, in z, restarts the scale
 ENOUGH = 64.0  # values behind a scale that fits, after which the audited rows will do for it
-STRETCH = 32
+STRETCH = 32  # entries that are standardised together
 SHAPE = CLIP, TAIL, LIMIT, CENTRED_SIZE  # for Python code, which cannot see the C variables above
+
+INDICATOR, WATCHED, SETTLED = -1, 0, 1  # an indicator is settled, and its values stay as they are
 
 FIELDS = (
     *("centre", "gain"),  # z = (x − centre)·gain
@@ -46,6 +48,12 @@ def _clip(value: float, bound: float) -> float:
 
 def _inverse(scale: float) -> float:
     return 1 / max(scale, 1e-150)  # so that no value times its gain overflows
+
+
+def _state(f: Any) -> int:
+    if not f.settled:
+        return WATCHED
+    return INDICATOR if f.centre == 0 and f.gain == 1 else SETTLED
 
 
 class Scaler:
@@ -70,22 +78,21 @@ class Scaler:
         self._take(self.table)
         self.recentrings += 1
         self.width = 0
-        self.watched = -int(np.count_nonzero(self.is_settled))
+        self.watched = -int(np.count_nonzero(self.states))
         """How many of the `width` features are not settled."""
 
     def _take(self, table: NDArray[Any]) -> None:
         """What every row needs of a feature is also kept apart, in as little room as can be.
 
-        Indicators, whose values stay as they are, all share the first of the `centres` and
-        `gains`. The others follow it by slot. A slot's mask is -1 for an indicator, and else 0.
+        Indicators all share the first of the `centres` and `gains`. The others follow it by slot.
         """
         named = table.view(FEATURE).ravel()
         centres, gains = np.append(0.0, named["centre"]), np.append(1.0, named["gain"])
-        masks = -((np.equal(centres, 0) & np.equal(gains, 1))[1:]).astype(np.byte)
-        is_settled = named["settled"].astype(np.uint8)
+        states = np.empty(len(table), np.byte)
         self.features: Any = named  # the last thing that can fail
-        self.table, self.masks, self.is_settled = table, masks, is_settled
-        self.centres, self.gains = centres, gains
+        self.table, self.centres, self.gains, self.states = table, centres, gains, states
+        for slot in range(len(states)):
+            states[slot] = _state(cython.address(self.features[slot]))
 
     def named(self) -> NDArray[Any]:
         """The table, with its columns by name."""
@@ -102,7 +109,7 @@ class Scaler:
 
     def _place(self, slot: int) -> int:
         """Where a feature's centre and gain are read."""
-        place: int = 1 + (slot | self.masks[slot])
+        place: int = 1 + (slot | self.states[slot] >> 7)  # which is -1 for an indicator, else 0
         return place
 
     def standardise(self, x: SparseVector, z: SparseVector) -> None:
@@ -128,13 +135,16 @@ class Scaler:
     def _bent(self, value: float) -> float:
         return copysign(min(LIMIT, CLIP + self.tail * log(1 + fabs(value) - CLIP)), value)
 
-    def expect(self, upcoming: SparseVector) -> None:
+    def expect(self, upcoming: SparseVector, are_numbers: bool) -> None:
         """Start to load what rows with these slots will need."""
+        states: Any = cython.address(self.states[0])
         for k in range(upcoming.size):
+            prefetch(states + upcoming.slots[k])
+        for k in range(upcoming.size if are_numbers else 0):
             slot = max(upcoming.slots[k], 0)
             prefetch(cython.address(self.centres[self._place(slot)]))
             prefetch(cython.address(self.gains[self._place(slot)]))
-            self._expect_block(slot * (1 - self.is_settled[slot]))
+            self._expect_block(slot * (self.states[slot] == WATCHED))
 
     def _expect_block(self, slot: int) -> None:
         prefetch(cython.address(self.features[slot].seen))
@@ -143,13 +153,13 @@ class Scaler:
     def observe(self, x: SparseVector, z: SparseVector, is_audited: bool) -> bool:
         """Add a row to the statistics. Returns whether it gave `z` a feature's first value."""
         slots, values = cython.address(x.slots[0]), cython.address(x.values[0])
-        is_settled, introduced = cython.address(self.is_settled[0]), False
+        states, introduced = cython.address(self.states[0]), False
         for k in range(x.size if is_audited and not x.dense else 0):
             if z.values[k] != 1:  # a sparse row's statistics lie far apart
                 self._expect_block(slots[k])
         for k in range(x.size):
             slot = slots[k]
-            if is_settled[slot] and not is_audited:
+            if states[slot] != WATCHED and not is_audited:
                 continue
             value, scaled = values[k], _clip(z.values[k], CLIP)
             if (value == 0 or scaled == 1) and self.centres[self._place(slot)] == 0:
@@ -181,10 +191,9 @@ class Scaler:
     def _publish(self, slot: int, f: Any) -> None:
         """Copy what every row needs of this feature."""
         self.recentrings += (f.centre == 0) != (self.centres[1 + slot] == 0)
-        self.watched += self.is_settled[slot] - (f.settled != 0)
+        self.watched += (not f.settled) - (self.states[slot] == WATCHED)
         self.centres[1 + slot], self.gains[1 + slot] = f.centre, f.gain
-        self.is_settled[slot] = f.settled != 0
-        self.masks[slot] = -1 if f.centre == 0 and f.gain == 1 else 0
+        self.states[slot] = _state(f)
 
     def _fade(self, f: Any) -> None:
         """A centred feature that stays 0 for as long as it has been known is a sparse one."""
