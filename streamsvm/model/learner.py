@@ -91,6 +91,8 @@ class Learner(Scorer):
         takes_attendance = self.step.t < FIRST_SAMPLES or self.step.t & (STRIDE - 1) == 0
         if takes_attendance:
             self.encoder.propose_attendance()
+        if self.encoder.upcoming.size and self.kernel is None:
+            self.step.expect(self.encoder.upcoming)
         if not self.has_answered:
             self.score()
         self.has_answered = False
@@ -140,8 +142,6 @@ class Learner(Scorer):
         self, truth: int, s: float, times: float, audited: bool, has_grown: bool
     ) -> None:
         """In the running figures, the sample counts this many `times`."""
-        if not self.expanded.dense:
-            self.step.expect(self.expanded)
         s = given = self.step.temper(s, times)
         if self.rarity is not None:
             is_false_alarm = self.rarity.rare_class == 1 - truth and self.answer.margin(truth) <= 0
