@@ -11,6 +11,7 @@ cdef double LARGEST
 cdef Py_ssize_t AHEAD
 cdef int ABSENT, UNUSUAL
 
+@cython.locals(distinct=_TextCells)
 cdef Cells cells_of(Encoder encoder, object name, object column)
 
 

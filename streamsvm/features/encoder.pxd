@@ -29,7 +29,7 @@ cdef class Encoder:
     cdef readonly object recognition
     cdef readonly SparseVector row
     cdef Tokens tokens
-    cdef dict fresh, fresh_fields, new_words, withheld_words
+    cdef dict fresh, fresh_fields, new_words, withheld_words, dictionaries
     cdef SparseVector fresh_amounts, upcoming
     cdef list counted_fields
     cdef Py_ssize_t unsettled, undecided, dense_size

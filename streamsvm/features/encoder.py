@@ -99,6 +99,8 @@ class Encoder:
         self.seen_in = np.zeros(1, np.ushort)
         """For each slot, the mark of the last text that had it."""
         self.texts = 0
+        self.dictionaries: dict[Hashable, Any] = {}
+        """Each field's last dictionary, which the next batch may share, and its words' slots."""
         self.bound_names: object = None
         self.bound_slots = np.full(1, -1, np.intc)
 
