@@ -23,8 +23,6 @@ Pointer = Any
 
 LARGEST = limits.LARGEST
 AHEAD = 128
-NO_DICTIONARY = None, None
-MOST_DICTIONARIES = 1000
 ABSENT, UNUSUAL = -1, -2
 """In place of a slot: the cell gives nothing; it gives anything but one known feature."""
 
@@ -36,9 +34,7 @@ def cells_of(encoder: Encoder, name: Hashable, column: Any) -> "Cells":
         return _TextCells(encoder, name, column)
     if isinstance(column, CodedTexts):
         distinct = _TextCells(encoder, name, column.dictionary)
-        if len(encoder.dictionaries) == MOST_DICTIONARIES:
-            encoder.dictionaries.clear()
-        encoder.dictionaries[name] = distinct.texts, np.asarray(distinct.slots)
+        encoder.lookups.keep_dictionary(name, distinct.texts, np.asarray(distinct.slots))
         return _CodedCells(distinct, len(column.dictionary), column.codes)
     if isinstance(column, Values):
         listed = _ListedCells(encoder, name, column.values)
@@ -204,9 +200,9 @@ class _TextCells(Cells):
         if not (isinstance(column, TokenizedTexts) and column.name == str(name) and ignores_case):
             column = TokenizedTexts(name, np.asarray(column.offsets), column.data, ignores_case)
         self.texts: TokenizedTexts = column
-        last_texts, self.slots = self.encoder.dictionaries.get(name, NO_DICTIONARY)
+        self.slots: Any = encoder.lookups.of_dictionary(name, self.texts)
         """By code; -1 for a word that had none when it was last looked up."""
-        if self.texts is not last_texts:
+        if self.slots is None:
             self.slots = np.empty(self.texts.count + 1, np.intc)
             keys, slots = cython.address(self.texts.keys[0]), cython.address(self.slots[0])
             self.encoder.vocabulary.find_all(keys, self.texts.count, slots)

@@ -26,10 +26,10 @@ cdef extern from "Python.h":
 cdef class Encoder:
     cdef readonly Vocabulary vocabulary
     cdef readonly Fields fields
-    cdef readonly object recognition
+    cdef readonly object recognition, lookups
     cdef readonly SparseVector row
     cdef Tokens tokens
-    cdef dict fresh, fresh_fields, new_words, withheld_words, dictionaries
+    cdef dict fresh, fresh_fields, new_words, withheld_words
     cdef SparseVector fresh_amounts, upcoming
     cdef list counted_fields
     cdef Py_ssize_t unsettled, undecided, dense_size
@@ -38,7 +38,6 @@ cdef class Encoder:
     cdef SparseVector last_slots
     cdef unsigned short[::1] seen_in
     cdef int texts
-    cdef object bound_names, bound_slots
 
     cdef void begin(self, bint from_record) noexcept
     cdef void _forget_unsettled(self) noexcept

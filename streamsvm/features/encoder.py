@@ -8,11 +8,10 @@ from typing import Any
 
 import cython
 import numpy as np
-from numpy.typing import NDArray
 
 from streamsvm.errors import RecordError
+from streamsvm.features.lookups import Lookups
 from streamsvm.features.recognition import Recognition
-from streamsvm.features.vector import grown
 from streamsvm.kinds import CATEGORY, TIME
 from streamsvm.records import times, values
 from streamsvm.records.roles import parse_time
@@ -86,8 +85,6 @@ class Encoder:
         self.from_record = False
         self.omits_zeros = False
         """Whether what the row leaves out is 0, and not missing."""
-        self.upcoming = SparseVector()
-        """Slots that a reader expects in the next rows, which a large model loads early."""
         self.restored()
 
     def restored(self) -> None:
@@ -99,10 +96,9 @@ class Encoder:
         self.seen_in = np.zeros(1, np.ushort)
         """For each slot, the mark of the last text that had it."""
         self.texts = 0
-        self.dictionaries: dict[Hashable, Any] = {}
-        """Each field's last dictionary, which the next batch may share, and its words' slots."""
-        self.bound_names: object = None
-        self.bound_slots = np.full(1, -1, np.intc)
+        self.upcoming = SparseVector()
+        """Slots that a reader expects in the next rows, which a large model loads early."""
+        self.lookups = Lookups()
 
     def begin(self, from_record: bool) -> None:
         """Start a row. Records may nest; a program's rows may not."""
@@ -177,16 +173,6 @@ class Encoder:
     def number_slot(self, name: Hashable) -> int:
         """The own slot of a field that has held numbers, or -1."""
         return self.vocabulary.own_slot(self.vocabulary.key(name))
-
-    def binding(self, names: object, count: int) -> NDArray[Any]:
-        """Where sparse batches keep the slots of `count` columns, while their names stay these.
-        One that is not known is -1."""
-        if names is not self.bound_names:
-            self.bound_slots = np.full(1, -1, np.intc)
-            self.bound_names = names
-        if count > len(self.bound_slots):
-            self.bound_slots = grown(self.bound_slots + 1, count) - 1
-        return self.bound_slots
 
     def add(self, name: Hashable, value: Any) -> None:
         """Add any field. The other ways into the row are short cuts to what this does."""

@@ -80,7 +80,7 @@ class _NumberReader(RowReader):
             elif value == value:
                 row.size = end
                 self.encoder.add(self._name(column), value)
-                end = row.size
+                end = row.reserve(size)
         row.size = end
 
 
@@ -113,7 +113,9 @@ class SparseReader(_NumberReader):
     """It finds the slots of many rows in one loop, where the processor can wait for all at once."""
 
     def __init__(self, encoder: Encoder, rows: Sparse) -> None:
-        _NumberReader.__init__(self, encoder, rows.names, encoder.binding(rows.names, rows.width))
+        _NumberReader.__init__(
+            self, encoder, rows.names, encoder.lookups.of_columns(rows.names, rows.width)
+        )
         self.indptr, self.indices, self.values = rows.indptr, rows.indices, rows.values
         self.tile = SparseVector()
         self.first = 0
@@ -124,7 +126,8 @@ class SparseReader(_NumberReader):
         start, stop = self.indptr[i], self.indptr[i + 1]
         if start < stop:
             if start < self.first or stop > self.first + self.tile.size:
-                self._fill_tile(start, max(stop, min(start + TILE, len(self.indices))))
+                end = self.indptr[len(self.indptr) - 1]
+                self._fill_tile(start, max(stop, min(start + TILE, end)))
             slots = cython.address(self.tile.slots[start - self.first])
             values: Any = cython.address(self.values[start])
             for k in range(0, stop - start, 8):

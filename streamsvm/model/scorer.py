@@ -85,7 +85,7 @@ class Scorer:
 
     def _expect(self, upcoming: SparseVector) -> None:
         """A processor waits no longer for many of a large model's numbers than for one."""
-        if self.scaler is not None:  # so many numbers come only in sparse rows
+        if self.scaler is not None:  # in other rows than sparse ones, so many names are words
             self.scaler.expect(upcoming, self.encoder.omits_zeros)
         if self.kernel is None and not self.many:
             weights = self.weights[0]

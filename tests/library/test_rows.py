@@ -11,6 +11,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from streamsvm import MulticlassSVM, OnlineSVM, RecordError, replay
+from streamsvm.kinds import Kind
+from streamsvm.model import batches
+from streamsvm.records.batch import Samples
+from streamsvm.records.columns import Values
+from streamsvm.records.rows import Records, Sparse
 from tests.library.support import hits, messy, state, stream, train
 
 
@@ -161,3 +166,14 @@ def test_any_rows_give_finite_probabilities_that_agree(samples, new, kernel, ada
             p = model.predict_proba_one(x)
             assert sum(p.values()) == pytest.approx(1)
             assert max(p, key=p.get) == model.predict_one(x)
+
+
+def test_a_sparse_row_has_room_for_columns_that_each_give_two_features():
+    names = [f"t{n}" for n in range(40)] + [f"x{n}" for n in range(20)]
+    rows = Sparse(names, np.arange(4) * 60, np.tile(np.arange(60), 3), np.full(180, 1.7e9))
+    models = OnlineSVM(), OnlineSVM()
+    for model, shape in zip(models, (rows, Records([*map(rows.record, range(3))])), strict=True):
+        model._learner.encoder.fields.declare(dict.fromkeys(names[:40], Kind.TIME))
+        batches.learn(model._learner, Samples(shape, Values([True, False, True])), [])
+    assert len(models[0].weights) == 100
+    assert state(models[0]) == state(models[1])

@@ -75,8 +75,8 @@ def _learner(learner: State, parameters: State, many: bool) -> None:
     calibration |= {"offset": 0.0, "moments": np.zeros(3)}
     learner["rarity"] = {"counts": np.zeros(2)} if adaptive and not many else None
     if scaler := learner["scaler"]:
-        counts = scaler["table"][:, 7]
-        settled = (counts > 0) & (scaler.pop("calm") >= 1000)
+        del scaler["calm"]
+        settled = scaler["table"][:, 7] > 0  # each feature that has a scale
         scaler["table"] = np.column_stack([scaler["table"], settled])
         scaler["audited_rows"] = scaler["rows"]
     learner |= {"forest": None, "absent_is_zero": False}
