@@ -56,8 +56,8 @@ def table(
     """
     columns: dict[str, Column] = {}
     outermost, kept = _named(batch, schema), memory or Memory()
-    for place, name, numbers in apart:
-        outermost.insert(place, (name, Numbers(numbers), Use.FEATURE))
+    for place, name, array in apart:
+        outermost.insert(place, (name, Numbers(array), Use.FEATURE))
     for name, array, use in _leaves(outermost, schema):
         if name in columns:
             raise StreamsvmError(f"two columns are named {quote(name)}")
@@ -75,16 +75,28 @@ def table(
 
 
 def is_plain_number(kind: pa.DataType, use: Use) -> bool:
-    """Whether such a column can be part of a `matrix`."""
+    """Whether such a column can be given to `numbers`."""
     return use is Use.FEATURE and kind.id in _PLAIN_NUMBERS
 
 
-def matrix(batch: pa.RecordBatch) -> NDArray[np.float64]:
-    """A row for each column of numbers, with NaN for null.
+def numbers(batch: pa.RecordBatch) -> list[NDArray[np.float64]]:
+    """Its columns, which are plain numbers and not empty, with NaN for null.
 
-    They are converted together, since each call gives up the GIL, which is slow to get back.
+    Doubles without nulls stay where they are. The others are converted together, since each call
+    gives up the GIL, which is slow to get back.
     """
-    return np.asarray(batch.to_tensor(null_to_nan=True, row_major=False), np.float64).T
+    columns, others = batch.columns, []
+    for place, column in enumerate(columns):
+        if types.is_float64(column.type) and not column.null_count:
+            data = column.buffers()[1]
+            columns[place] = np.frombuffer(data, np.float64, len(column), 8 * column.offset)
+        else:
+            others.append(place)
+    if others:
+        tensor = batch.select(others).to_tensor(null_to_nan=True, row_major=False)
+        for place, column in zip(others, np.asarray(tensor, np.float64).T, strict=True):
+            columns[place] = column
+    return list(columns)
 
 
 def _named(batch: pa.RecordBatch, schema: Schema) -> list[tuple[str, Any, Use]]:
@@ -92,18 +104,13 @@ def _named(batch: pa.RecordBatch, schema: Schema) -> list[tuple[str, Any, Use]]:
     names, kinds = batch.schema.names, batch.schema.types
     uses = uses_of(names, schema)
     plain = [place for place, name in enumerate(names) if is_plain_number(kinds[place], uses[name])]
-    ready = {place for place in plain if _needs_no_copy(batch.column(place))}
-    numbers = {place: Numbers(_floats(batch.column(place))) for place in ready}
-    if (others := [place for place in plain if place not in ready]) and len(batch):
-        numbers |= zip(others, map(Numbers, matrix(batch.select(others))), strict=True)
+    ready = {}
+    if plain and len(batch):
+        ready = dict(zip(plain, map(Numbers, numbers(batch.select(plain))), strict=True))
     return [
-        (name, numbers[place] if place in numbers else batch.column(place), uses[name])
+        (name, ready[place] if place in ready else batch.column(place), uses[name])
         for place, name in enumerate(names)
     ]
-
-
-def _needs_no_copy(array: pa.Array) -> bool:
-    return bool(types.is_float64(array.type) and not array.null_count)
 
 
 def _leaves(columns: list[tuple[str, Any, Use]], schema: Schema) -> Iterator[tuple[str, Any, Use]]:

@@ -1,4 +1,4 @@
-"""Files as a `Source`. A thread reads and parses a few batches ahead of the learner."""
+"""Files as a `Source`. A thread reads and parses up to two batches ahead of the learner."""
 
 import logging
 import queue
@@ -15,7 +15,8 @@ from streamsvm_adapters.files.options import FileOptions
 from streamsvm_adapters.files.sequence import Delivery, FileSequence, ShuffledPlace
 from streamsvm_adapters.files.shuffling import Shuffle
 
-_AHEAD = 2
+_AHEAD = 1
+"""How many batches wait in the queue. One more may wait to be put there."""
 
 log = logging.getLogger(__name__)
 

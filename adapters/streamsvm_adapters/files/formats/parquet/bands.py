@@ -16,6 +16,7 @@ from numpy.typing import NDArray
 
 from streamsvm.errors import StreamsvmError
 from streamsvm_adapters import arrow
+from streamsvm_adapters.files.scanners.cutting import cut
 
 Decode = Callable[[list[str], int], Iterator[pa.RecordBatch]]
 """Gives these columns of the row group, so many rows at a time."""
@@ -70,8 +71,7 @@ class Bands:
         """Each is a copy, so that its room is free as soon as its own part is learned."""
         parts_at_once = min(max(VALUES_AT_ONCE // self._rows, 1), len(self._parts))
         for batch in self._decode(band, parts_at_once * self._rows):
-            for start in range(0, len(batch), self._rows):
-                yield arrow.matrix(batch.slice(start, self._rows))
+            yield from cut(arrow.numbers(batch), self._rows)
 
     def _stored(self, piece: NDArray[np.float64]) -> _Stored:
         try:
