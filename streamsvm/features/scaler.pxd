@@ -5,12 +5,13 @@ from libc.string cimport memcpy
 
 from streamsvm.features.vector cimport SparseVector, prefetch
 
-cdef double CLIP, TAIL, LIMIT, CENTRED_SIZE, FIRST_SIZE, BLOCK, MEMORY, MISFIT, HASTE, NEGLIGIBLE, ENOUGH
+cdef double CLIP, TAIL, LIMIT, CENTRED_SIZE, FIRST_SIZE, BLOCK, MEMORY, MISFIT, HASTE, NEGLIGIBLE
+cdef double SHORTEST_WATCH, LONGEST_WATCH
 cdef Py_ssize_t STRETCH
 cdef int INDICATOR, WATCHED, SETTLED
 
 cdef struct Feature:
-    double centre, gain, seen, total, total_size, low, high, count, centred, since, settled
+    double centre, gain, seen, total, total_size, low, high, count, centred, since, watch
 
 cdef double _clip(double value, double bound) noexcept
 cdef double _inverse(double scale) noexcept
@@ -57,5 +58,5 @@ cdef class Scaler:
     cdef void _publish(self, Py_ssize_t slot, Feature* f) noexcept
     cdef void _fade(self, Feature* f) noexcept
 
-    @cython.locals(switch=bint, saturated=bint, fits=bint)
+    @cython.locals(switch=bint, saturated=bint, is_misfit=bint)
     cdef void _refresh(self, Feature* f) noexcept

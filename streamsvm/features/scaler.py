@@ -27,7 +27,8 @@ MEMORY = 4000.0  # values that its scaling is taken from
 MISFIT = 32.0  # a block this many times too large or too small does not fit the scale
 HASTE = 0.95  # what is left of its memory after each block that lies in the tails
 NEGLIGIBLE = 0.001  # one that spans less than this, in z, restarts the scale
-ENOUGH = 64.0  # values behind a scale that fits, after which the audited rows will do for it
+SHORTEST_WATCH = 64.0  # values of a feature that all count after its scale was new...
+LONGEST_WATCH = 1000.0  # ...and at most, after a scale that had lasted turned out wrong
 STRETCH = 32  # entries that are standardised together
 SHAPE = CLIP, TAIL, LIMIT, CENTRED_SIZE  # for Python code, which cannot see the C variables above
 
@@ -37,7 +38,7 @@ FIELDS = (
     *("centre", "gain"),  # z = (x − centre)·gain
     *("seen", "total", "total_size", "low", "high"),  # the block of values being gathered
     *("count", "centred", "since"),  # values behind the scaling; the row that opened the block
-    "settled",  # whether only the audited rows count for it
+    "watch",  # values to come, after which only those of the audited rows count
 )
 FEATURE = np.dtype([(name, np.float64) for name in FIELDS])
 
@@ -51,7 +52,7 @@ def _inverse(scale: float) -> float:
 
 
 def _state(f: Any) -> int:
-    if not f.settled:
+    if f.watch > 0 or f.count == 0:
         return WATCHED
     return INDICATOR if f.centre == 0 and f.gain == 1 else SETTLED
 
@@ -166,7 +167,8 @@ class Scaler:
                 continue  # as good as absent, or an indicator, whose scale is exact already
             f: Any = cython.address(self.features[slot])
             if f.count == 0:
-                f.count, f.gain, f.settled = 1, _inverse(fabs(value)), value == 1
+                f.count, f.gain = 1, _inverse(fabs(value))
+                f.watch = 0 if value == 1 else SHORTEST_WATCH
                 f.low = f.high = value
                 self._publish(slot, f)
                 z.values[k], introduced = copysign(FIRST_SIZE, value), True
@@ -186,12 +188,12 @@ class Scaler:
 
     def _clock(self, f: Any) -> float:
         """The rows that count for this feature."""
-        return self.audited_rows if f.settled else self.rows
+        return self.rows if f.watch > 0 else self.audited_rows
 
     def _publish(self, slot: int, f: Any) -> None:
         """Copy what every row needs of this feature."""
         self.recentrings += (f.centre == 0) != (self.centres[1 + slot] == 0)
-        self.watched += (not f.settled) - (self.states[slot] == WATCHED)
+        self.watched += (f.watch > 0) - (self.states[slot] == WATCHED)
         self.centres[1 + slot], self.gains[1 + slot] = f.centre, f.gain
         self.states[slot] = _state(f)
 
@@ -204,11 +206,12 @@ class Scaler:
 
     def _refresh(self, f: Any) -> None:
         """Move the scaling towards the block's, or restart from the block if it is far off."""
+        presence = f.seen / max(self._clock(f) - f.since, 1.0)
+        f.watch = max(0.0, f.watch - f.seen)
         if f.high == f.low == 0:
             self._fade(f)
             return
         half_range = (f.high - f.low) / 2
-        presence = f.seen / max(self._clock(f) - f.since, 1.0)
         if f.centred:
             switch = presence < 0.5
         else:
@@ -221,14 +224,15 @@ class Scaler:
         farthest = max(f.high - f.centre, f.centre - f.low) * f.gain
         saturated = f.total_size > 0.75 * CLIP * f.seen
         if switch or reach * f.gain < NEGLIGIBLE or (saturated and farthest > MISFIT):
-            f.count, f.gain, f.settled = 2, _inverse(reach), False
+            f.count, f.gain, f.watch = 2, _inverse(reach), max(f.watch, SHORTEST_WATCH)
             f.centre = f.low + half_range if f.centred else 0.0
             return
-        fits = not saturated and f.total_size * MISFIT >= f.seen
-        if not fits:
+        is_misfit = saturated or f.total_size * MISFIT < f.seen
+        if is_misfit or fabs(f.total) * f.centred > CENTRED_SIZE * f.seen:  # or it is moving away
+            f.watch = min(LONGEST_WATCH, max(f.watch, f.count, SHORTEST_WATCH))
+        if is_misfit:
             f.count *= HASTE if saturated else 0.5  # forget faster while the scale does not fit
         f.count = min(f.count + f.seen, MEMORY)
-        f.settled = fits and f.count >= ENOUGH
         if f.centred:
             f.centre += f.total / (f.count * f.gain)
         excess = f.total_size / (CENTRED_SIZE if f.centred else 1.0) - f.seen

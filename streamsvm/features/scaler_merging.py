@@ -25,7 +25,7 @@ def merge_scalers(
         own = _features(part, len(slots))
         changed = own != _features(base, len(slots))
         own, slots = own[changed], slots[changed]
-        own["since"] += np.where(own["settled"], audited_rows - part.audited_rows, rows - part.rows)
+        own["since"] += np.where(own["watch"], rows - part.rows, audited_rows - part.audited_rows)
         say = share * (own["count"] + own["seen"])
         better = say > best[slots]
         merged[slots[better]], best[slots[better]] = own[better], say[better]

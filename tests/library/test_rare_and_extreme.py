@@ -157,3 +157,11 @@ def test_a_feature_that_comes_late_soon_has_its_scale_and_is_centred_only_if_com
     late = model.formula()["features"][5]
     assert late["centre"] == pytest.approx(200 if share == 1 else 0, rel=0.1)
     assert 1 / late["gain"] == pytest.approx(100 if share == 1 else 200, rel=0.25)
+
+
+def test_the_scale_keeps_up_with_numbers_that_grow_steadily():
+    random = np.random.default_rng(0)
+    X = random.normal(size=(40_000, 5))
+    y = X @ random.normal(size=5) > 0
+    growing = (X + 2) * np.geomspace(1, 20, len(X))[:, None]
+    assert hits(OnlineSVM(), pairs(growing, y)).mean() > 0.975

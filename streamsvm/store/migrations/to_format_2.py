@@ -76,8 +76,7 @@ def _learner(learner: State, parameters: State, many: bool) -> None:
     learner["rarity"] = {"counts": np.zeros(2)} if adaptive and not many else None
     if scaler := learner["scaler"]:
         del scaler["calm"]
-        settled = scaler["table"][:, 7] > 0  # each feature that has a scale
-        scaler["table"] = np.column_stack([scaler["table"], settled])
+        scaler["table"] = np.pad(scaler["table"], ((0, 0), (0, 1)))  # no feature is watched
         scaler["audited_rows"] = scaler["rows"]
     learner |= {"forest": None, "absent_is_zero": False}
 
