@@ -57,6 +57,8 @@ class Challengers:
         """Start the comparisons, after this many records. Each one goes on from the weights
         of the `earlier` model of its name, or else the champion's, if they fit its settings."""
         for name, changes in self._settings.challenger.items():
+            if name.casefold() == "champion":
+                raise SettingsError(f"challenger {name}: that name is for the model that answers")
             try:
                 parameters = Parameters.of(with_changes(parameters_of(self._champion), changes))
                 model = _model_under(parameters, self._champion, earlier.get(name))

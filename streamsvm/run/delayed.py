@@ -6,10 +6,13 @@ from typing import Any
 import cython
 
 from streamsvm.errors import RecordError
+from streamsvm.records.rows import NonZeros
 from streamsvm.run.immediate import Sitting
+from streamsvm.run.plain import plain
 from streamsvm.store.packing import pack, unpack
 
 if not cython.compiled:
+    from streamsvm.metrics.drift import JUST_ANSWERED
     from streamsvm.run.immediate import ImmediatePass
     from streamsvm.run.seat import Lesson
 
@@ -19,16 +22,37 @@ NO_ANSWERS: dict[str, Any] = {}
 class Delayed:
     """The samples that `delay` holds back, oldest first, each with its label and weight."""
 
-    STORED = "samples"
+    STORED = "plain_samples released first_since_succession"
 
     def __init__(self, delay: int) -> None:
         self.delay = delay
         self.samples: deque[tuple[tuple[Any, bool, list[float], bytes | None], Any, float]] = (
             deque()
         )
+        self.released = 0
+        """How many have been let go, which is the number of the oldest that is held."""
+        self.first_since_succession = 0
+        """The samples before this one were answered before a promotion or a rollback."""
 
-    def restored(self) -> None:
-        self.samples = deque(self.samples)
+    @property
+    def end(self) -> int:
+        """The number of the next sample."""
+        return self.released + len(self.samples)
+
+    @property
+    def plain_samples(self) -> list[Any]:
+        """The samples as a checkpoint holds them, each with whether it leaves out its zeros."""
+        return [
+            ((plain(features), *rest), y, s, isinstance(features, NonZeros))
+            for (features, *rest), y, s in self.samples
+        ]
+
+    @plain_samples.setter
+    def plain_samples(self, stored: list[Any]) -> None:
+        self.samples = deque(
+            ((NonZeros(x) if omits_zeros else x, from_record, answer, attachment), y, s)
+            for (x, from_record, answer, attachment), y, s, omits_zeros in stored
+        )
 
 
 class HoldingPass(ImmediatePass):
@@ -37,7 +61,7 @@ class HoldingPass(ImmediatePass):
     def __init__(self, sitting: Sitting) -> None:
         ImmediatePass.__init__(self, sitting)
         self.learner, self.intake = self.champion.learner, sitting.intake
-        self.lesson = Lesson()
+        self.lesson, self.detector = Lesson(), self.champion.scorecard.detector
 
     def _encode(self, i: int) -> Any:
         """Leave row i in the champion's encoder. Returns the pipeline's features, or None."""
@@ -82,22 +106,30 @@ class HoldingPass(ImmediatePass):
             is_judged = answer is not None and number > seat.since
             seat.follow_late(lesson, answer, is_judged, is_judged and was_ready)
 
-    def _teach_or_reject(self, lesson: Lesson, y: Any, s: float, old_label: Any) -> bool:
-        """A row that was sound when it came can clash with a kind or label fixed since."""
+    def _teach_or_reject(
+        self, lesson: Lesson, y: Any, s: float, old_label: Any, place: int
+    ) -> bool:
+        """A row that was sound when it came can clash with a kind or label fixed since.
+        `place` is how many records had waited before it, for an id or for a delay."""
+        self.detector.record = place
         try:
             self._teach(lesson, y, s, old_label)
         except RecordError as error:
             self.counts.reject(error.reason)
             return False
+        finally:
+            self.detector.record = JUST_ANSWERED
         return True
 
 
 class DelayedPass(HoldingPass):
     """Learns each sample `delay` samples after it came."""
 
-    def __init__(self, sitting: Sitting, delayed: Delayed) -> None:
+    def __init__(self, sitting: Sitting, delayed: Delayed, entries: int) -> None:
+        """`entries` is how many have waited for an id, in earlier runs."""
         HoldingPass.__init__(self, sitting)
-        self.delayed = delayed
+        self.delayed, self.entries = delayed, entries
+        self.first_since_succession = delayed.first_since_succession
 
     def _take_row(self, i: int) -> None:
         x = self._encode(i)
@@ -117,7 +149,11 @@ class DelayedPass(HoldingPass):
         while len(self.delayed.samples) > keep:
             held, y, s = self.delayed.samples.popleft()
             lesson.features, lesson.from_record, lesson.answer, lesson.attachment = held
-            self._teach_or_reject(lesson, self.learner.labels.revive(y), s, None)
+            number = self.delayed.released
+            self.delayed.released = number + 1
+            lesson.is_of_other_models = number < self.first_since_succession
+            y = self.learner.labels.revive(y)
+            self._teach_or_reject(lesson, y, s, None, self.entries + number)
 
 
 class PipelinePass(HoldingPass):

@@ -123,7 +123,7 @@ class Run:
 
     def begin_era(self) -> None:
         """The user has changed how records are answered. Its effect on the error is no drift."""
-        self.trainee.scorecard.detector.eras.append(self.pending.entries.end)
+        self.trainee.scorecard.detector.eras.append(self.pending.entries.end + self.delayed.end)
 
     def process(self, batch: Batch) -> Results:
         """Score, count and learn each row in turn."""
@@ -203,10 +203,12 @@ class Run:
             intake = Intake(self.pipeline, self.schema.kinds, samples, time_of, many, self.learn)
         sitting = Sitting(champion, challengers, intake, self.counts, samples, results)
         if self._joins():
-            expired = self.settings.expired_label
-            return JoiningPass(sitting, self.pending, self.feature_fields, self.schema, expired)
+            fields, expired = self.feature_fields, self.settings.expired_label
+            return JoiningPass(
+                sitting, self.pending, fields, self.schema, expired, self.delayed.end
+            )
         if self.learn and (self.settings.delay or self.delayed.samples):
-            return DelayedPass(sitting, self.delayed)
+            return DelayedPass(sitting, self.delayed, self.pending.entries.end)
         return PipelinePass(sitting) if intake else ImmediatePass(sitting)
 
     @cached_property

@@ -12,9 +12,11 @@ from streamsvm.run.challengers import differences, parameters_of, share_classes
 from streamsvm.run.resuming import StateFolder
 from streamsvm.run.run import Run
 from streamsvm.run.settling import FIXED
-from streamsvm.settings import RunSettings
+from streamsvm.settings import Challenging, Parameters, RunSettings, with_changes
 from streamsvm.store.parts import restore, snapshot
 from streamsvm.svm import SVM, revive
+
+MOST_CHALLENGERS = Challenging.model_json_schema()["properties"]["challenger"]["maxProperties"]
 
 
 def promote(folder: StateFolder, name: str) -> Run:
@@ -44,6 +46,8 @@ class Rollback(NamedTuple):
     """The one that it has now."""
     changes: dict[str, Any]
     """Its parameters that are not those of the model that it has replaced."""
+    challengers: list[str] | None
+    """Their names, if it has undone a promotion and so changed them."""
 
 
 def roll_back(folder: StateFolder, version: int) -> Rollback:
@@ -67,12 +71,37 @@ def roll_back(folder: StateFolder, version: int) -> Rollback:
         share_classes(run.trainee.learner, model._learner)
     fields = run.trainee.learner.encoder.fields
     champion._learner.encoder.fields.suggest(fields.declared)
-    successor = _under(run, champion, run.settings.challenger, earlier)
-    fixed = {name: value for name, value in stored["given"].items() if name in FIXED}
+    lineup = _before_promotion(run, champion, earlier)
+    successor = _under(
+        run, champion, run.settings.challenger if lineup is None else lineup, earlier
+    )
+    settled = FIXED if lineup is None else [*FIXED, *Challenging.model_fields]
+    fixed = {name: value for name, value in stored["given"].items() if name in settled}
     overruled = _going_against(fixed, successor)
     folder.replace(successor, pipeline, overruled, f"rollback to {kept['version']}")
     changes = differences(champion, parameters_of(run.model))
-    return Rollback(kept["version"], successor.trainee.version, changes)
+    names = None if lineup is None else list(lineup)
+    return Rollback(kept["version"], successor.trainee.version, changes, names)
+
+
+def _before_promotion(run: Run, champion: SVM, earlier: Mapping[str, SVM]) -> dict[str, Any] | None:
+    """The challengers of a restored `champion`, if one of today's would be its twin, as a former
+    champion is. Those that it had come back, and the others stay unless they repeat one."""
+    restored, named = parameters_of(champion), run.settings.challenger
+
+    def applied(changes: Mapping[str, Any]) -> dict[str, Any]:
+        return Parameters.of(with_changes(restored, changes)).part(Parameters)
+
+    rivals = [one for one in run.challengers if differences(one.model, parameters_of(run.model))]
+    if not any(applied(one.changes) == restored for one in rivals):
+        return None
+    lineup = {name: differences(model, restored) for name, model in earlier.items()}
+    taken = [restored, *map(parameters_of, earlier.values())]
+    for name, model in run.challengers.models().items():
+        is_repeat = applied(named[name]) in taken or parameters_of(model) in taken
+        if name not in lineup and not is_repeat and len(lineup) < MOST_CHALLENGERS:
+            lineup[name] = named[name]
+    return lineup
 
 
 def _going_against(given: Mapping[str, Any], run: Run) -> dict[str, Any]:
@@ -89,6 +118,7 @@ def _under(run: Run, champion: SVM, challengers: Any, donors: Mapping[str, SVM])
     restore(successor, snapshot(run))
     successor.trainee.succeed(run.trainee)
     successor.pending.first_since_succession = run.pending.entries.end
+    successor.delayed.first_since_succession = run.delayed.end
     successor.begin_era()
     successor.challengers.line_up(donors, run.counts.records)
     return successor

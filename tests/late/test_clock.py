@@ -5,6 +5,8 @@ import random
 import pytest
 
 from streamsvm.protocols import Batch, Records
+from streamsvm.run.resuming import StateFolder
+from streamsvm.settings import RunSettings
 from tests.late.shop import DAY, EPOCH, feed
 from tests.library.support import new_run
 
@@ -130,3 +132,17 @@ def test_coarse_times_still_refute_a_wrong_clock():
 
     found = expired_after_each_hundred(orders(0, 4000, shift))
     assert all(abs(one - right) <= 80 for one, right in zip(found, RIGHT, strict=True))
+
+
+def test_what_a_doubted_pause_leaves_pending_is_learned_once_by_the_next_run(tmp_path):
+    settings = RunSettings(id="id", time="t", max_age=MAX_AGE, expired_label=False)
+    after = orders(900, 200, lambda n: 3 * MAX_AGE)
+    found = []
+    for events in (orders(0, 900) + after[:20], after[20:]):
+        with StateFolder(tmp_path) as folder:
+            run = folder.resume(settings)
+            feed(run, events)
+            folder.save(run)
+            summary = run.summary()
+        found.append((summary.pending, summary.samples, sum(map(sum, summary.confusion))))
+    assert found == [(920, 0, 0), (200, 900, 900)]

@@ -10,6 +10,9 @@ import pandas as pd
 import pytest
 
 from streamsvm import OnlineSVM, SettingsError
+from streamsvm.records.batch import Batch, Samples
+from streamsvm.records.columns import Values
+from streamsvm.records.rows import NonZeros, Records
 from streamsvm.run.resuming import StateFolder
 from streamsvm.run.run import Run
 from streamsvm.settings import RunSettings
@@ -164,7 +167,7 @@ def test_a_stream_that_begins_with_a_label_learns_no_more_of_its_kind():
     assert run.samples == 1
 
 
-@pytest.mark.parametrize(
+of_any_type = pytest.mark.parametrize(
     "value",
     [
         *(timedelta(seconds=90), pd.Timedelta(90, "s"), np.timedelta64(90 * 10**9, "ns")),
@@ -174,12 +177,51 @@ def test_a_stream_that_begins_with_a_label_learns_no_more_of_its_kind():
     ],
     ids=repr,
 )
+
+
+@of_any_type
 def test_a_programs_value_means_the_same_after_it_has_waited(value):
     late, at_once = new_run(id="id", **PLAIN), new_run(**PLAIN)
     feed(late, [{"id": 1, "a": 1, "b": value}, {"id": 1, "label": True}])
     feed(at_once, [{"a": 1, "b": value, "label": True}])
     assert late.samples == 1
     assert late.model.weights == at_once.model.weights
+
+
+def check_restart_under_delay(path, rows, **settings):
+    """Half of the rows are held when the run is interrupted."""
+    settings["delay"] = len(rows) // 2
+    unbroken, batch = new_run(**settings), Batch(rows)
+    unbroken.process(batch)
+    unbroken.finish()
+    with StateFolder(path) as folder:
+        run = folder.resume(RunSettings(**settings))
+        run.process(batch)
+        folder.save(run)
+        run = folder.resume(RunSettings(**settings))
+        run.finish()
+    assert run.samples == len(rows)
+    assert state(run.model) == state(unbroken.model)
+
+
+@of_any_type
+def test_a_programs_value_means_the_same_after_a_restart_under_delay(value, tmp_path):
+    rows = [{"a": n, "b": value, "label": n % 2} for n in range(4)]
+    check_restart_under_delay(tmp_path, Records(rows))
+
+
+def test_an_ignored_value_that_no_model_could_take_stops_no_checkpoint(tmp_path):
+    rows = [{"a": n, "b": Decimal("inf"), "label": n % 2} for n in range(4)]
+    check_restart_under_delay(tmp_path, Records(rows), ignore=["b"])
+
+
+def test_a_held_sparse_row_still_leaves_out_zeros_after_a_restart(tmp_path):
+    with StateFolder(tmp_path) as folder:
+        run = folder.resume(RunSettings(delay=2))
+        run.process(Batch(Samples(Records([NonZeros(a=1.0), {"a": 2.0}]), Values([True, False]))))
+        folder.save(run)
+        held = folder.resume(RunSettings(delay=2)).delayed.samples
+    assert [type(sample[0][0]) for sample in held] == [NonZeros, dict]
 
 
 @pytest.mark.parametrize(

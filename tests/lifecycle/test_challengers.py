@@ -216,3 +216,9 @@ def test_a_challenger_numbers_the_classes_as_the_champion_though_it_refuses_a_ro
     send(run, *(x | {"id": n, "label": "abcb"[n]} for n, x in enumerate(rows)))
     assert run.summary().challengers["poly"].samples == 3
     assert run.challengers.models()["poly"].classes == run.model.classes == ["a", "b", "c"]
+
+
+@pytest.mark.parametrize("name", ["champion", "Champion"])
+def test_no_challenger_takes_the_champions_name(name):
+    with pytest.raises(SettingsError, match="that name is for the model that answers"):
+        replay(stream(10), challenger={name: {"C": 1}})

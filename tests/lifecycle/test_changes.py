@@ -77,6 +77,20 @@ def test_nor_is_a_promotion_or_a_rollback(state):
     assert after.drift_events == 0
 
 
+@pytest.mark.parametrize("change", ["threshold", "promotion"])
+def test_nor_is_a_change_while_a_delay_holds_earlier_answers(state, change):
+    late, keen = {"delay": 1500, "ignore": ["id", "t"]}, {"threshold": 0.02}
+    before = go_on(state, orders(0, 5000), challenger={"keen": keen}, **late)
+    if change == "promotion":
+        with StateFolder(state) as folder:
+            promote(folder, "keen")
+    after = go_on(state, orders(5000, 9000), **late, **(keen if change == "threshold" else {}))
+    assert after.rolling_accuracy < before.rolling_accuracy - 0.1
+    assert after.drift_events == 0
+    flipped = [order | {"label": order["x"] < -1} for order in orders(9000, 12_000)]
+    assert go_on(state, flipped, **late).drift_events > 0
+
+
 def test_a_start_with_the_same_settings_hides_no_drift(state):
     go_on(state, orders(0, 3000), threshold=0.3, **JOIN)
     assert go_on(state, orders(3000, 3190, is_noise=True), threshold=0.3).drift_events == 1

@@ -8,6 +8,7 @@ import pytest
 from streamsvm import OnlineSVM, SettingsError, StateError
 from streamsvm.run import versions
 from streamsvm.run.resuming import StateFolder
+from streamsvm.run.succession import promote, roll_back
 from streamsvm.settings import Piping, RunSettings
 from streamsvm.store.locking import FolderLock
 from streamsvm_adapters.cli import borrowing
@@ -175,6 +176,56 @@ def test_a_rollback_names_the_settings_that_go_back_and_the_challengers_follow(s
     learn(state, records(100, 1), "--threshold", 0.1, "--challenger", "a:C=1")
     assert "threshold=0.5" in command("rollback", state, "--to", 100).stdout
     assert summary(state).challengers["a"].settings == {"C": 1}
+
+
+def test_a_rollback_past_promotions_brings_back_the_challengers_of_that_time(state):
+    rivals = {"a": {"C": 1, "threshold": 0.3}, "b": {"C": 1, "kernel": "linear"}}
+    with StateFolder(state) as folder:
+        run = folder.resume(RunSettings(challenger=rivals))
+        send(run, *records(100))
+        folder.save(run)
+        first = models(state)
+        promote(folder, "a")
+        promote(folder, "b")
+        promoted = models(state)
+
+        assert roll_back(folder, 100).challengers == ["a", "b"]
+        assert models(state) == first
+        assert {name: one.settings for name, one in summary(state).challengers.items()} == rivals
+        assert roll_back(folder, 102).challengers == ["previous", "previous-2"]
+        assert models(state) == promoted
+
+
+def test_a_later_challenger_outlasts_such_a_rollback_and_old_flags_bring_no_twin(state):
+    later = RunSettings(challenger={"previous": {"C": 5}, "new": {"threshold": 0.2}})
+    with StateFolder(state) as folder:
+        run = folder.resume(RunSettings(C=5, challenger={"a": {"C": 1}}))
+        send(run, *records(100))
+        folder.save(run)
+        promote(folder, "a")
+        folder.save(folder.resume(later))
+        roll_back(folder, 100)
+        found = folder.resume(later).settings.challenger
+    assert found == {"a": {"C": 1}, "new": {"threshold": 0.2}}
+
+
+def test_what_a_delay_holds_of_the_poisoned_model_does_not_sway_the_restored_one(tmp_path):
+    found = []
+    for name, wrong in (("poisoned", poisoned), ("sound", list)):
+        with StateFolder(tmp_path / name) as folder:
+            for events, delay in (
+                (records(500), 0),
+                (wrong(records(1500, 1)), 0),
+                (records(300, 2), 300),
+            ):
+                run = folder.resume(RunSettings(delay=delay))
+                send(run, *events)
+                folder.save(run)
+            roll_back(folder, 500)
+            run = folder.resume(RunSettings())
+            run.finish()
+            found.append(send(run, *records(20, 9)).probabilities.tolist())
+    assert found[0] == found[1]
 
 
 def test_a_saved_model_lists_the_versions_that_rollback_finds(tmp_path):

@@ -20,9 +20,11 @@ class Options(Settings):
 
 def main(options: Options) -> int:
     with borrowed_state(options.folder) as folder:
-        restored, version, settings = roll_back(folder, options.to)
+        restored, version, settings, challengers = roll_back(folder, options.to)
     print(f"The model of version {restored} answers again, as version {version}.")
     if settings:
         print(f"Its settings are back too: {changes(settings)}")
+    if challengers is not None:
+        print(f"The challengers are now: {', '.join(challengers) or 'none'}")
     print(f"To undo this: streamsvm rollback {shlex.quote(str(folder.path))} --to {version - 1}")
     return 0

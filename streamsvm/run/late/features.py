@@ -5,17 +5,12 @@ value is written, then its name unless that follows the one before, then the val
 """
 
 from collections.abc import Hashable
-from datetime import timedelta
-from decimal import Decimal
-from fractions import Fraction
 from typing import Any
 
 import cython
-import numpy as np
 
 from streamsvm.errors import RecordError, StateError
-from streamsvm.records.times import is_time
-from streamsvm.records.values import interpret, is_missing
+from streamsvm.run.plain import plain
 from streamsvm.store.packing import frozen, pack, unpack
 
 if not cython.compiled:
@@ -34,7 +29,6 @@ VALUE_BITS, NUMBERED, SPELLED = 15, 16, 32
 MOST_NAMES = 10_000
 LARGEST_INT = 2**31 - 1
 DECIMALS = 1e4  # a number with up to four decimals takes half the room
-_AMOUNTS = (timedelta, np.timedelta64, Decimal, Fraction)
 
 
 class FeatureCodec:
@@ -94,7 +88,7 @@ class FeatureCodec:
             self.out.put_int(value)
         elif value is not None:
             self._put_tag(name, OTHER)
-            self.out.put_bytes(pack(_plain(name, value)))
+            self.out.put_bytes(pack(plain(value)))
 
     def _put_float(self, name: Hashable, value: float) -> None:
         scaled = rint(value * DECIMALS)
@@ -144,22 +138,6 @@ class FeatureCodec:
             record[name] = _value(reader, tag & VALUE_BITS)
             tag = reader.get_byte()
         return record
-
-
-def _plain(name: Hashable, value: Any) -> Any:
-    """A value that means the same to a model, and still does once it has been packed. A duration
-    would come back as a word, and one of numpy's times as a number."""
-    if isinstance(value, dict):
-        return {key: _plain(name, part) for key, part in value.items()}
-    if isinstance(value, list):
-        return [_plain(name, part) for part in value]
-    if isinstance(value, (str, int, float)):
-        return value
-    if is_missing(value):
-        return None
-    if is_time(value):
-        return str(value)
-    return interpret(name, value, None) if isinstance(value, _AMOUNTS) else value
 
 
 def _value(reader: Reader, tag: int) -> Any:

@@ -1,6 +1,5 @@
 cimport cython
 
-from streamsvm.metrics.drift cimport JUST_ANSWERED, DriftDetector
 from streamsvm.records.rows cimport Records, Rows
 from streamsvm.run.delayed cimport HoldingPass
 from streamsvm.run.late.agenda cimport NO_LABEL, Pupil
@@ -14,10 +13,9 @@ cdef long long LESSONS_A_TURN, SURVEYED, SURVEY_STRIDE
 cdef class JoiningPass(HoldingPass):
     cdef Pending pending
     cdef Keys keys
-    cdef DriftDetector detector
     cdef object fields, schema
     cdef bint has_waiting
-    cdef long long lessons
+    cdef long long lessons, delayed
 
     cdef int _code(self, object label, int truth) except -1
     cdef int _take_row(self, Py_ssize_t i) except -1

@@ -13,7 +13,6 @@ from streamsvm.run.immediate import Sitting
 from streamsvm.run.late.fields import FeatureFields
 
 if not cython.compiled:
-    from streamsvm.metrics.drift import JUST_ANSWERED
     from streamsvm.records.rows import Records
     from streamsvm.run.delayed import HoldingPass
     from streamsvm.run.late.agenda import NO_LABEL, Pupil
@@ -33,13 +32,14 @@ class JoiningPass(HoldingPass):
         fields: FeatureFields,
         schema: Schema,
         expired_label: Any,
+        delayed: int,
     ) -> None:
+        """`delayed` is how many samples have waited for a delay, in earlier runs."""
         HoldingPass.__init__(self, sitting)
         self.pending, self.fields, self.schema = pending, fields, schema
         self.keys = Keys(sitting.results.batch, sitting.samples, schema.rules)
         self.has_waiting = fields.has_waiting
-        self.detector = self.champion.scorecard.detector
-        self.lessons = 0
+        self.lessons, self.delayed = 0, delayed
         label = self.learner.labels.read(expired_label)
         code = NO_LABEL if label is None else self._code(label, self.learner.labels.index(label))
         pending.begin(_ModelPupil(self), code)
@@ -125,10 +125,7 @@ class JoiningPass(HoldingPass):
         lesson.answer, lesson.attachment = entry.served, entry.attachment
         lesson.is_of_other_models = entry.number < self.pending.first_since_succession
         y = self.learner.labels.revive(label) if isinstance(label, str) else label
-        self.detector.record = entry.number
-        is_taught = self._teach_or_reject(lesson, y, weight, old_label)
-        self.detector.record = JUST_ANSWERED
-        return is_taught
+        return self._teach_or_reject(lesson, y, weight, old_label, self.delayed + entry.number)
 
     def _let_others_in(self) -> None:
         self.learner.lock.release()

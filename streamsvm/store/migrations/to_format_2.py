@@ -122,10 +122,12 @@ def _no_rare_counts(codes: int) -> State:
 def _waiting(run: State, multiclass: bool) -> None:
     """What waits is handed on as it is, and a run moves it to disk before it joins anything."""
     run["delayed"] = {
-        "samples": [
-            [[x, from_record, served(scores, probability, multiclass), None], label, weight]
+        "released": 0,
+        "first_since_succession": 0,
+        "plain_samples": [
+            [[x, from_record, served(scores, probability, multiclass), None], label, weight, False]
             for (x, from_record, scores, probability), label, weight in run["delayed"]
-        ]
+        ],
     }
     old, never = run["pending"], -math.inf
     inherited: list[Any] = [[key, stamp, False, None] for key, stamp in old["finished"].items()]
