@@ -164,4 +164,4 @@ def test_the_scale_keeps_up_with_numbers_that_grow_steadily():
     X = random.normal(size=(40_000, 5))
     y = X @ random.normal(size=5) > 0
     growing = (X + 2) * np.geomspace(1, 20, len(X))[:, None]
-    assert hits(OnlineSVM(), pairs(growing, y)).mean() > 0.975
+    assert hits(OnlineSVM(), pairs(growing, y)).mean() > 0.98
