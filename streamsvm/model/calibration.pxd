@@ -23,7 +23,7 @@ cdef class Calibration:
 
     cdef inline void _update_side(self, int side, double size, double miss, double variance) noexcept
     cdef inline double _newton(self, int k, double gradient, double curvature) noexcept
-    cdef inline void _tilt(self, int k, double change) noexcept
+    cdef inline double _tilt(self, int k, double change) noexcept
 
     @cython.locals(side=int)
     cdef inline double _log_odds(self, double score) noexcept

@@ -89,19 +89,26 @@ class Calibration:
         of_knee, beyond = near / KNEE - of_margin, size - inside
         knee = self._newton(side, miss * of_knee, variance * of_knee * of_knee)
         margin = self._newton(2 + side, miss * of_margin, variance * of_margin * of_margin)
-        self._tilt(side, knee / KNEE)
-        self._tilt(2 + side, (margin - knee) / (1 - KNEE))
+        # A slope may refuse a part of its change. The two heights must then move together.
+        rise = margin - KNEE * self._tilt(side, knee / KNEE)
+        refused = rise - (1 - KNEE) * self._tilt(2 + side, rise / (1 - KNEE))
+        say = self.curvatures[2 + side] / (
+            self.curvatures[2 + side] + self.curvatures[side] + DAMPING
+        )
+        self._tilt(side, say * refused / KNEE)
         self._tilt(4 + side, self._newton(4 + side, miss * beyond, variance * beyond * beyond))
 
     def _newton(self, k: int, gradient: float, curvature: float) -> float:
         self.curvatures[k] += curvature - self.curvatures[k] * (1 / MEMORY)
         return gradient / (float(self.curvatures[k]) + DAMPING)
 
-    def _tilt(self, k: int, change: float) -> None:
-        slope = self.slopes[k]
+    def _tilt(self, k: int, change: float) -> float:
+        """Returns the change that was made."""
+        slope: float = self.slopes[k]
         change = min(slope / 2, max(-slope / 2, change))  # no single sample upsets it
         least = FLATTEST / sqrt(1 + self.curvatures[k] * (4 / MEMORY))
         self.slopes[k] = min(100.0, max(least, slope + change))
+        return float(self.slopes[k]) - slope
 
     def update_rare(self, scores: Scores, truth: int, s: float, weighed: float) -> None:
         """The same step, on the slope and the intercept of the log odds together."""

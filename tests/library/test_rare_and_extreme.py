@@ -165,3 +165,18 @@ def test_the_scale_keeps_up_with_numbers_that_grow_steadily():
     y = X @ random.normal(size=5) > 0
     growing = (X + 2) * np.geomspace(1, 20, len(X))[:, None]
     assert hits(OnlineSVM(), pairs(growing, y)).mean() > 0.98
+
+
+@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.parametrize("shape", ["a weak signal of a minority", "a sharp rule with noise"])
+def test_probabilities_stay_true_where_the_curve_wants_to_be_flat(shape, seed):
+    random = np.random.default_rng(seed)
+    X = random.normal(size=(100_000, 4))
+    if "weak" in shape:
+        chances = 1 / (1 + np.exp(1.55 - 0.25 * X.sum(axis=1)))
+    else:
+        chances = np.where(X.sum(axis=1) > 0.5, 0.9, 0.1)
+    y = random.random(len(X)) < chances
+    said = stated(OnlineSVM(), X, y)[20_000:]
+    gaps = np.bincount((said * 10).astype(int), y[20_000:] - said)
+    assert abs(gaps).sum() / len(said) < 0.035
