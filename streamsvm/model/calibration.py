@@ -119,12 +119,14 @@ class Calibration:
         self.moments[1] = keep * self.moments[1] + curvature * score
         self.moments[2] = keep * self.moments[2] + curvature * score * score
         plain, mixed, squared = self.moments[0] + 1, self.moments[1], self.moments[2] + 1
-        size = s * (truth - chance) / (plain * squared - mixed * mixed)
-
-        slope = self.slopes[0]
-        intercept = slope * self.offset + min(1.0, max(-1.0, size * (squared - mixed * score)))
-        slope += min(slope / 2, max(-slope / 2, size * (plain * score - mixed)))
+        miss, old_slope = s * (truth - chance), self.slopes[0]
+        change = miss * (plain * score - mixed) / (plain * squared - mixed * mixed)
+        slope = old_slope + min(old_slope / 2, max(-old_slope / 2, change))
         slope = min(100.0, max(LEAST_RARE_SLOPE, slope))
+        lift = (
+            miss - mixed * (slope - old_slope)
+        ) / plain  # for the change that the slope has made
+        intercept = old_slope * self.offset + min(1.0, max(-1.0, lift))
         for k in range(len(self.slopes)):
             self.slopes[k] = slope
         self.offset = intercept / self.slopes[0]

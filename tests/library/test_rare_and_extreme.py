@@ -180,3 +180,10 @@ def test_probabilities_stay_true_where_the_curve_wants_to_be_flat(shape, seed):
     said = stated(OnlineSVM(), X, y)[20_000:]
     gaps = np.bincount((said * 10).astype(int), y[20_000:] - said)
     assert abs(gaps).sum() / len(said) < 0.035
+
+
+@pytest.mark.parametrize("rate", [0.01, 0.1])
+def test_a_rare_class_that_nothing_predicts_is_stated_at_its_rate(rate):
+    random = np.random.default_rng(0)
+    X, y = random.normal(size=(200_000, 4)), random.random(200_000) < rate
+    assert stated(OnlineSVM(), X, y)[50_000:].mean() == pytest.approx(y[50_000:].mean(), rel=0.07)
