@@ -92,10 +92,8 @@ class Calibration:
         # A slope may refuse a part of its change. The two heights must then move together.
         rise = margin - KNEE * self._tilt(side, knee / KNEE)
         refused = rise - (1 - KNEE) * self._tilt(2 + side, rise / (1 - KNEE))
-        say = self.curvatures[2 + side] / (
-            self.curvatures[2 + side] + self.curvatures[side] + DAMPING
-        )
-        self._tilt(side, say * refused / KNEE)
+        both = self.curvatures[2 + side] + self.curvatures[side] + DAMPING
+        self._tilt(side, self.curvatures[2 + side] / both * refused / KNEE)
         self._tilt(4 + side, self._newton(4 + side, miss * beyond, variance * beyond * beyond))
 
     def _newton(self, k: int, gradient: float, curvature: float) -> float:
@@ -123,9 +121,8 @@ class Calibration:
         change = miss * (plain * score - mixed) / (plain * squared - mixed * mixed)
         slope = old_slope + min(old_slope / 2, max(-old_slope / 2, change))
         slope = min(100.0, max(LEAST_RARE_SLOPE, slope))
-        lift = (
-            miss - mixed * (slope - old_slope)
-        ) / plain  # for the change that the slope has made
+        # The intercept makes up only for the change that the slope's bounds have let through.
+        lift = (miss - mixed * (slope - old_slope)) / plain
         intercept = old_slope * self.offset + min(1.0, max(-1.0, lift))
         for k in range(len(self.slopes)):
             self.slopes[k] = slope
