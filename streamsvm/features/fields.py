@@ -74,7 +74,7 @@ class Fields:
         if self.reads_as_format_1:
             return {}
         return {
-            name: [probation.counts() for probation in field.probations()]
+            name: [field.probation.counts(), field.phrase_probation.counts()]
             for name, field in self.of_text.items()
         }
 

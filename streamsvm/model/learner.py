@@ -241,7 +241,7 @@ class Learner(Scorer):
         known, needed = len(self.weights), len(labels.classes) if self.many else 1
         if known == needed:
             return self.weights
-        return self.weights + [self.new_weights(number) for number in range(known, needed)]
+        return self.weights + list(map(self.new_weights, range(known, needed)))
 
     def new_weights(self, class_number: int) -> Weights:
         return Weights(self.averaged, Places(class_number, self.placed) if self.many else None)
