@@ -153,7 +153,8 @@ def costs(spark: Any, work: Path, count: int) -> Iterator[Figure]:
     fixed = (many.seconds - few.seconds) / (4 * BATCHES)
     row, single = (full.seconds - few.seconds) * CORES / count, alone.seconds / count
     part = merge_seconds(table(X[:10_000], y[:10_000]))
-    words = pa.table({"word": [f"w{n}" for n in range(100_000)], "label": np.arange(100_000) % 2})
+    twice = np.arange(200_000) // 2  # a word that came only once would be taken for an id
+    words = pa.table({"word": [f"w{n}" for n in twice], "label": twice % 2})
     yield Figure("Spark: a micro-batch, with its checkpoints", fixed * 1e3, "ms")
     yield Figure("Spark: merging a partition of 20 features", part * 1e3, "ms")
     yield Figure("Spark: merging a partition of 100,000 features", merge_seconds(words) * 1e3, "ms")
