@@ -60,7 +60,8 @@ def test_categories_that_matter_only_together():
     samples = [(x, x["shop"][1] == x["card"][1]) for x in rows]
     model = OnlineSVM()
     assert hits(model, samples)[1000:].all()
-    assert any({"shop=s1", "card=c1"} <= set(name.split(" & ")) for name in model.weights)
+    rules = [set(name.split(" & ")) for name, weight in model.weights.items() if weight > 0]
+    assert any({f"shop=s{n}", f"card=c{n}"} <= rule for n in range(4) for rule in rules)
 
 
 @pytest.mark.parametrize("seed", range(3))
